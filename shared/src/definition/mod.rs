@@ -1,0 +1,181 @@
+//! A definition: the shareable description of how a source becomes tables.
+
+mod edit;
+mod toml;
+
+use std::fmt;
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+pub use edit::Edit;
+
+/// The version of the definition format that this release writes.
+pub const VERSION: u32 = 1;
+/// The most transactions in one definition.
+pub const MAX_TRANSACTIONS: usize = 4_096;
+/// The most fields in one transaction.
+pub const MAX_FIELDS: usize = 16_384;
+/// Columns that Pleach adds itself, which no field may be named after.
+pub const KEY_COLUMNS: [&str; 4] = ["_id", "_parent_id", "_within_id", "_source"];
+
+/// Namespace URIs by the prefix that paths use for them.
+pub type Namespaces = IndexMap<String, String>;
+
+/// How a source becomes tables. It never holds a secret.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Definition {
+    pub version: u32,
+    pub format: Format,
+    /// The path from the document to the root transaction's records.
+    pub entry_point: String,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub namespaces: Namespaces,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<Source>,
+    /// The root first, and each parent before its children.
+    #[serde(default)]
+    pub transactions: Vec<Transaction>,
+}
+
+/// The syntax of a source. JSON includes JSON Lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Format {
+    Json,
+    Xml,
+}
+
+/// Where a definition reads from when it is given nothing else.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    /// A file or a pattern such as `orders/*.xml`, relative to the definition.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
+}
+
+/// One table of the hierarchy.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Transaction {
+    pub name: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parent: Option<String>,
+    /// The path from a parent record to this one's records. The root has the entry point instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// Paths from a record to records of the same shape inside it, followed to any depth.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub nested: Vec<String>,
+    #[serde(default)]
+    pub fields: Vec<Field>,
+}
+
+/// One column of a transaction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Field {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: FieldType,
+    /// Absent from a calculated field.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// Whether the path starts at the record; otherwise it starts at the document.
+    #[serde(default = "yes", skip_serializing_if = "is_true")]
+    pub relative: bool,
+    /// How the source spells a date (`%d/%m/%Y`, `unix`) or a number (`1.234,5`).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub format: Option<String>,
+}
+
+/// The type of a field's values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FieldType {
+    #[default]
+    Text,
+    Integer,
+    Decimal,
+    Boolean,
+    Date,
+    DateTime,
+}
+
+fn yes() -> bool {
+    true
+}
+
+fn is_true(value: &bool) -> bool {
+    *value
+}
+
+impl Definition {
+    /// A definition with no transactions yet.
+    pub fn new(format: Format, entry_point: impl Into<String>) -> Self {
+        Self {
+            version: VERSION,
+            format,
+            entry_point: entry_point.into(),
+            namespaces: Namespaces::new(),
+            source: None,
+            transactions: Vec::new(),
+        }
+    }
+
+    pub fn transaction(&self, name: &str) -> Option<&Transaction> {
+        self.transactions.iter().find(|transaction| transaction.name == name)
+    }
+}
+
+impl Field {
+    /// A field read from `path` within its record.
+    pub fn new(name: impl Into<String>, kind: FieldType, path: impl Into<String>) -> Self {
+        Self { name: name.into(), kind, path: Some(path.into()), relative: true, format: None }
+    }
+}
+
+impl FieldType {
+    pub const ALL: [Self; 6] = [Self::Text, Self::Integer, Self::Decimal, Self::Boolean, Self::Date, Self::DateTime];
+
+    pub fn is_number(self) -> bool {
+        matches!(self, Self::Integer | Self::Decimal)
+    }
+
+    /// The narrowest type that holds the values of both.
+    #[must_use]
+    pub fn widened(self, other: Self) -> Self {
+        match (self, other) {
+            _ if self == other => self,
+            (Self::Integer, Self::Decimal) | (Self::Decimal, Self::Integer) => Self::Decimal,
+            (Self::Date, Self::DateTime) | (Self::DateTime, Self::Date) => Self::DateTime,
+            _ => Self::Text,
+        }
+    }
+}
+
+impl fmt::Display for FieldType {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Text => "Text",
+            Self::Integer => "Integer",
+            Self::Decimal => "Decimal",
+            Self::Boolean => "Boolean",
+            Self::Date => "Date",
+            Self::DateTime => "Date/Time",
+        })
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Json => "JSON",
+            Self::Xml => "XML",
+        })
+    }
+}

@@ -1,0 +1,51 @@
+//! The part of both path languages that can be followed while streaming, without a tree.
+
+/// A path that only ever steps down, and tests nothing but names and positions.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PlainPath {
+    pub steps: Vec<PlainStep>,
+    pub target: Target,
+}
+
+/// One step down.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum PlainStep {
+    /// A key of an object or a child element. On a JSON list, that key of each item.
+    Member(Name),
+    /// Every key or child element: `*`. On a JSON list, every key of each item.
+    AnyMember,
+    Attribute(Name),
+    /// Every item of a JSON list; any other value but null counts as a list of itself: `[]`.
+    Each,
+    /// One item of a JSON list, counted from 1; any other value but null counts as a list of itself: `[2]`.
+    Position(u32),
+}
+
+/// What a field takes from the node that its steps reach.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// A JSON value that is not an object, or all the text in an XML node.
+    #[default]
+    Value,
+    /// An element's text without that of its children, its pieces trimmed and joined by spaces: `text()`.
+    OwnText,
+    /// The key or name under which the node stands: `key()` in JPath, `local-name()` in XPath.
+    Key,
+    /// An element's position among its parent's elements: `count(preceding-sibling::*) + 1`.
+    SiblingPosition,
+}
+
+/// A JSON key, or an XML name with its prefix resolved.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Name {
+    /// Empty for no namespace, and always for JSON.
+    pub namespace: String,
+    pub local: String,
+}
+
+impl Name {
+    /// A name in no namespace.
+    pub fn local(local: impl Into<String>) -> Self {
+        Self { namespace: String::new(), local: local.into() }
+    }
+}
