@@ -1,0 +1,3 @@
+//! The built page.
+
+pub static FILES: &[(&str, &[u8])] = &[];
