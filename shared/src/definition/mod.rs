@@ -1,6 +1,7 @@
 //! A definition: the shareable description of how a source becomes tables.
 
 mod edit;
+mod lookup;
 mod toml;
 
 use std::fmt;
@@ -9,6 +10,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 pub use edit::Edit;
+pub use lookup::{Lookup, Parameter};
 
 /// The version of the definition format that this release writes.
 pub const VERSION: u32 = 1;
@@ -32,11 +34,15 @@ pub struct Definition {
     pub entry_point: String,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub namespaces: Namespaces,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub parameters: IndexMap<String, Parameter>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
     /// The root first, and each parent before its children.
     #[serde(default)]
     pub transactions: Vec<Transaction>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub lookups: IndexMap<String, Lookup>,
 }
 
 /// The syntax of a source. JSON includes JSON Lines.
@@ -71,6 +77,19 @@ pub struct Transaction {
     /// Paths from a record to records of the same shape inside it, followed to any depth.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub nested: Vec<String>,
+    /// Makes this a stepped read: one request for each parent row, whose fields fill the `%[Name]` placeholders.
+    /// `path` then leads from the reply to the records.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// The behaviour for `url`, if it is not the source's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub behaviour: Option<String>,
+    /// Headers for `url`.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub headers: IndexMap<String, String>,
+    /// An expression that keeps the rows for which it is true.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub filter: Option<String>,
     #[serde(default)]
     pub fields: Vec<Field>,
 }
@@ -91,6 +110,9 @@ pub struct Field {
     /// How the source spells a date (`%d/%m/%Y`, `unix`) or a number (`1.234,5`).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub format: Option<String>,
+    /// Makes this a calculated field.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub expression: Option<String>,
 }
 
 /// The type of a field's values.
@@ -122,8 +144,10 @@ impl Definition {
             format,
             entry_point: entry_point.into(),
             namespaces: Namespaces::new(),
+            parameters: IndexMap::new(),
             source: None,
             transactions: Vec::new(),
+            lookups: IndexMap::new(),
         }
     }
 
@@ -135,7 +159,12 @@ impl Definition {
 impl Field {
     /// A field read from `path` within its record.
     pub fn new(name: impl Into<String>, kind: FieldType, path: impl Into<String>) -> Self {
-        Self { name: name.into(), kind, path: Some(path.into()), relative: true, format: None }
+        Self { name: name.into(), kind, path: Some(path.into()), relative: true, format: None, expression: None }
+    }
+
+    /// A field whose value `expression` calculates.
+    pub fn calculated(name: impl Into<String>, kind: FieldType, expression: impl Into<String>) -> Self {
+        Self { path: None, expression: Some(expression.into()), ..Self::new(name, kind, "") }
     }
 }
 
