@@ -1,0 +1,102 @@
+//! Builds the page into a folder that any static file server can serve, under any path.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+use wasm_bindgen_cli_support::Bindgen;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+const MODULES: [&str; 2] = ["pleach-page", "pleach-worker"];
+/// Erased components compile in a fraction of the time, and into less code.
+const RUSTFLAGS: &str = "-Ctarget-feature=+simd128\x1f--cfg=erase_components";
+/// What the site is made from, relative to the workspace.
+pub const INPUTS: [&str; 7] = ["Cargo.lock", "Cargo.toml", "examples", "index.html", "shared/Cargo.toml", "shared/src", "web"];
+
+/// Whether to spend time on making the modules small and fast.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Profile {
+    Quick,
+    Release,
+}
+
+/// A WebAssembly module of the site.
+pub struct Module {
+    pub file: String,
+    pub bytes: u64,
+}
+
+/// The root of the workspace that this crate was built in.
+pub fn workspace() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
+}
+
+/// Whether the toolchain can build the page.
+pub fn has_wasm_target() -> bool {
+    let rustc = env::var_os("RUSTC").unwrap_or("rustc".into());
+    let output = Command::new(rustc).args(["--print", "target-libdir", "--target", TARGET]).output();
+    output.is_ok_and(|output| Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_dir())
+}
+
+/// Writes the site into `out`, compiling in a folder of its own under `target`.
+pub fn build(profile: Profile, target: &Path, out: &Path) -> Result<Vec<Module>> {
+    let compiled = compile(profile, &target.join("page"))?;
+    fs::create_dir_all(out.join("examples"))?;
+    fs::copy(workspace().join("index.html"), out.join("index.html"))?;
+    copy_files(&workspace().join("web/static"), out)?;
+    copy_files(&workspace().join("examples"), &out.join("examples"))?;
+    std::thread::scope(|scope| {
+        let threads = MODULES.each_ref().map(|package| scope.spawn(|| bind(profile, package, &compiled, out)));
+        threads.into_iter().map(|thread| thread.join().expect("wasm-bindgen does not panic")).collect()
+    })
+}
+
+/// Runs cargo, and returns the folder that holds the modules.
+fn compile(profile: Profile, target: &Path) -> Result<PathBuf> {
+    let profile = if profile == Profile::Release { "wasm" } else { "wasm-dev" };
+    let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+        .args(["build", "--target", TARGET, "--profile", profile])
+        .args(MODULES.iter().flat_map(|package| ["--package", package]))
+        .arg("--manifest-path")
+        .arg(workspace().join("Cargo.toml"))
+        .arg("--target-dir")
+        .arg(target)
+        .env("CARGO_ENCODED_RUSTFLAGS", RUSTFLAGS)
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()
+        .context("cargo did not start")?;
+    ensure!(status.success(), "the page's modules did not compile");
+    Ok(target.join(TARGET).join(profile))
+}
+
+/// Writes a package's module and its JavaScript glue.
+fn bind(profile: Profile, package: &str, compiled: &Path, out: &Path) -> Result<Module> {
+    let release = profile == Profile::Release;
+    Bindgen::new()
+        .input_path(compiled.join(package.replace('-', "_")).with_extension("wasm"))
+        .out_name(package)
+        .web(true)?
+        .typescript(false)
+        .remove_name_section(release)
+        .remove_producers_section(true)
+        .generate(out)?;
+    let file = format!("{package}_bg.wasm");
+    Ok(Module { bytes: fs::metadata(out.join(&file))?.len(), file })
+}
+
+fn copy_files(from: &Path, to: &Path) -> Result<()> {
+    for entry in fs::read_dir(from).with_context(|| format!("cannot list {}", from.display()))? {
+        let entry = entry?;
+        if entry.file_type()?.is_file() {
+            fs::copy(entry.path(), to.join(entry.file_name()))?;
+        }
+    }
+    Ok(())
+}
+
+impl std::fmt::Display for Module {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "{} is {} KB before compression", self.file, self.bytes.div_ceil(1000))
+    }
+}
