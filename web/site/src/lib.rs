@@ -21,12 +21,6 @@ pub enum Profile {
     Release,
 }
 
-/// A WebAssembly module of the site.
-pub struct Module {
-    pub file: String,
-    pub bytes: u64,
-}
-
 /// The root of the workspace that this crate was built in.
 pub fn workspace() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
@@ -39,17 +33,36 @@ pub fn has_wasm_target() -> bool {
     output.is_ok_and(|output| Path::new(String::from_utf8_lossy(&output.stdout).trim()).is_dir())
 }
 
-/// Writes the site into `out`, compiling in a folder of its own under `target`.
-pub fn build(profile: Profile, target: &Path, out: &Path) -> Result<Vec<Module>> {
+/// Builds the site in a folder under cargo's `target` folder, and returns that folder.
+pub fn build(profile: Profile, target: &Path) -> Result<PathBuf> {
     let compiled = compile(profile, &target.join("page"))?;
-    fs::create_dir_all(out.join("examples"))?;
-    fs::copy(workspace().join("index.html"), out.join("index.html"))?;
-    copy_files(&workspace().join("web/static"), out)?;
+    let out = target.join(if profile == Profile::Release { "site/release" } else { "site/quick" });
+    if out.exists() {
+        fs::remove_dir_all(&out)?;
+    }
+    copy_files(&workspace().join("web/static"), &out)?;
     copy_files(&workspace().join("examples"), &out.join("examples"))?;
+    fs::copy(workspace().join("index.html"), out.join("index.html"))?;
+    fs::write(out.join("pleach.css"), stylesheet()?)?;
     std::thread::scope(|scope| {
-        let threads = MODULES.each_ref().map(|package| scope.spawn(|| bind(profile, package, &compiled, out)));
-        threads.into_iter().map(|thread| thread.join().expect("wasm-bindgen does not panic")).collect()
-    })
+        let threads = MODULES.each_ref().map(|package| scope.spawn(|| bind(profile, package, &compiled, &out)));
+        threads.into_iter().try_for_each(|thread| thread.join().expect("wasm-bindgen does not panic"))
+    })?;
+    Ok(out)
+}
+
+/// The files in `folder` itself, in the order of their names.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = fs::read_dir(folder).with_context(|| format!("cannot list {}", folder.display()))?;
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    paths.retain(|path| path.is_file());
+    paths.sort();
+    Ok(paths)
+}
+
+/// Every stylesheet in one, so that the page makes one request for them.
+fn stylesheet() -> Result<String> {
+    files_in(&workspace().join("web/styles"))?.iter().map(|path| Ok(fs::read_to_string(path)?)).collect()
 }
 
 /// Runs cargo, and returns the folder that holds the modules.
@@ -71,7 +84,7 @@ fn compile(profile: Profile, target: &Path) -> Result<PathBuf> {
 }
 
 /// Writes a package's module and its JavaScript glue.
-fn bind(profile: Profile, package: &str, compiled: &Path, out: &Path) -> Result<Module> {
+fn bind(profile: Profile, package: &str, compiled: &Path, out: &Path) -> Result<()> {
     let release = profile == Profile::Release;
     Bindgen::new()
         .input_path(compiled.join(package.replace('-', "_")).with_extension("wasm"))
@@ -80,23 +93,13 @@ fn bind(profile: Profile, package: &str, compiled: &Path, out: &Path) -> Result<
         .typescript(false)
         .remove_name_section(release)
         .remove_producers_section(true)
-        .generate(out)?;
-    let file = format!("{package}_bg.wasm");
-    Ok(Module { bytes: fs::metadata(out.join(&file))?.len(), file })
+        .generate(out)
 }
 
 fn copy_files(from: &Path, to: &Path) -> Result<()> {
-    for entry in fs::read_dir(from).with_context(|| format!("cannot list {}", from.display()))? {
-        let entry = entry?;
-        if entry.file_type()?.is_file() {
-            fs::copy(entry.path(), to.join(entry.file_name()))?;
-        }
+    fs::create_dir_all(to)?;
+    for path in files_in(from)? {
+        fs::copy(&path, to.join(path.strip_prefix(from)?))?;
     }
     Ok(())
-}
-
-impl std::fmt::Display for Module {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(f, "{} is {} KB before compression", self.file, self.bytes.div_ceil(1000))
-    }
 }
