@@ -6,6 +6,7 @@ pub mod definition;
 pub mod diagnostic;
 pub mod input;
 pub mod path;
+pub mod stored;
 pub mod table;
 
 pub use definition::Definition;

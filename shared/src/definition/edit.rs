@@ -1,19 +1,282 @@
 //! Changes to a definition as data, so that a fix, a schema change and a click in the page are applied alike.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Field, FieldType, Transaction};
+use super::check::did_you_mean;
+use super::{Acknowledged, Definition, Field, FieldType, Lookup, Parameter, Source, Transaction};
+use crate::diagnostic::{Diagnostic, Result, quoted};
 
-/// One change to a definition.
+/// One change to a definition. Transactions and fields are named as they are before it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Edit {
-    SetEntryPoint { path: String },
-    DeclareNamespace { prefix: String, uri: String },
-    AddTransaction { transaction: Transaction },
-    RemoveTransaction { transaction: String },
-    SetTransactionPath { transaction: String, path: String },
-    AddField { transaction: String, field: Field },
-    RemoveField { transaction: String, field: String },
-    SetFieldPath { transaction: String, field: String, path: String },
-    SetFieldType { transaction: String, field: String, kind: FieldType },
+    SetEntryPoint {
+        path: String,
+    },
+    DeclareNamespace {
+        prefix: String,
+        uri: String,
+    },
+    RemoveNamespace {
+        prefix: String,
+    },
+    SetSource {
+        source: Option<Box<Source>>,
+    },
+    /// Adds, replaces or removes a lookup.
+    SetLookup {
+        id: String,
+        lookup: Option<Box<Lookup>>,
+    },
+    /// Adds, replaces or removes a parameter.
+    SetParameter {
+        name: String,
+        parameter: Option<Parameter>,
+    },
+
+    AddTransaction {
+        transaction: Transaction,
+    },
+    /// Removes its descendants too.
+    RemoveTransaction {
+        transaction: String,
+    },
+    RenameTransaction {
+        transaction: String,
+        name: String,
+    },
+    /// Puts it before a sibling, or else after them all.
+    MoveTransaction {
+        transaction: String,
+        before: Option<String>,
+    },
+    /// `path` leads from a record of the new parent.
+    SetParent {
+        transaction: String,
+        parent: String,
+        path: String,
+    },
+    /// The root's path is the entry point.
+    SetTransactionPath {
+        transaction: String,
+        path: String,
+    },
+    SetNested {
+        transaction: String,
+        paths: Vec<String>,
+    },
+    SetFilter {
+        transaction: String,
+        filter: Option<String>,
+    },
+    /// Sets everything about it. Its children follow a new name.
+    ReplaceTransaction {
+        transaction: String,
+        with: Transaction,
+    },
+    Acknowledge {
+        transaction: String,
+        change: Acknowledged,
+    },
+
+    AddField {
+        transaction: String,
+        field: Field,
+    },
+    RemoveField {
+        transaction: String,
+        field: String,
+    },
+    /// Expressions, filters and placeholders follow the new name.
+    RenameField {
+        transaction: String,
+        field: String,
+        name: String,
+    },
+    /// Puts it before another field, or else last.
+    MoveField {
+        transaction: String,
+        field: String,
+        before: Option<String>,
+    },
+    SetFieldPath {
+        transaction: String,
+        field: String,
+        path: String,
+    },
+    /// Drops a format that the new type cannot use.
+    SetFieldType {
+        transaction: String,
+        field: String,
+        kind: FieldType,
+    },
+    SetFieldFormat {
+        transaction: String,
+        field: String,
+        format: Option<String>,
+    },
+    /// Sets everything about it. References follow a new name.
+    ReplaceField {
+        transaction: String,
+        field: String,
+        with: Field,
+    },
+}
+
+impl Definition {
+    /// Makes the change, or leaves the definition as it was and says why not.
+    pub fn apply(&mut self, edit: &Edit) -> Result<()> {
+        self.apply_all([edit])
+    }
+
+    /// Makes all the changes or none. Only their joint result has to be sound.
+    pub fn apply_all<'a>(&mut self, edits: impl IntoIterator<Item = &'a Edit>) -> Result<()> {
+        let mut edited = self.clone();
+        edits.into_iter().try_for_each(|edit| edited.make(edit.clone()))?;
+        edited.check_structure().map_err(|mistake| mistake.diagnostic)?;
+        edited.put_parents_first();
+        *self = edited;
+        Ok(())
+    }
+
+    fn make(&mut self, edit: Edit) -> Result<()> {
+        match edit {
+            Edit::SetEntryPoint { path } => self.entry_point = path,
+            Edit::DeclareNamespace { prefix, uri } => set(&mut self.namespaces, prefix, Some(uri)),
+            Edit::RemoveNamespace { prefix } => set(&mut self.namespaces, prefix, None),
+            Edit::SetSource { source } => self.source = source.map(|source| *source),
+            Edit::SetLookup { id, lookup } => set(&mut self.lookups, id, lookup.map(|lookup| *lookup)),
+            Edit::SetParameter { name, parameter } => set(&mut self.parameters, name, parameter),
+
+            Edit::AddTransaction { transaction } => self.add_transaction(transaction),
+            Edit::RemoveTransaction { transaction } => {
+                let mut family = self.family(self.index_of(&transaction)?);
+                family.sort_unstable();
+                let rest = (0..self.transactions.len()).filter(|index| family.binary_search(index).is_err());
+                self.reorder(&rest.collect::<Vec<_>>());
+            }
+            Edit::RenameTransaction { transaction, name } => _ = self.rename_transaction(&transaction, &name)?,
+            Edit::MoveTransaction { transaction, before } => self.move_transaction(&transaction, before.as_deref())?,
+            Edit::SetParent { transaction, parent, path } => {
+                let moved = self.transaction_mut(&transaction)?;
+                (moved.parent, moved.path) = (Some(parent), Some(path));
+            }
+            Edit::SetTransactionPath { transaction, path } => match self.transaction_mut(&transaction)? {
+                Transaction { parent: None, .. } => self.entry_point = path,
+                child => child.path = Some(path),
+            },
+            Edit::SetNested { transaction, paths } => self.transaction_mut(&transaction)?.nested = paths,
+            Edit::SetFilter { transaction, filter } => self.transaction_mut(&transaction)?.filter = filter,
+            Edit::ReplaceTransaction { transaction, with } => {
+                let renamed = self.rename_transaction(&transaction, &with.name)?;
+                *renamed = with;
+            }
+            Edit::Acknowledge { transaction, change } => self.transaction_mut(&transaction)?.acknowledged.push(change),
+
+            Edit::AddField { transaction, field } => self.transaction_mut(&transaction)?.fields.push(field),
+            Edit::RemoveField { transaction, field } => _ = self.transaction_mut(&transaction)?.take_field(&field)?,
+            Edit::RenameField { transaction, field, name } => _ = self.rename_field(&transaction, &field, &name)?,
+            Edit::MoveField { field, before, .. } if before.as_ref() == Some(&field) => {}
+            Edit::MoveField { transaction, field, before } => {
+                let transaction = self.transaction_mut(&transaction)?;
+                let moved = transaction.take_field(&field)?;
+                let index = before.map_or(Ok(transaction.fields.len()), |before| transaction.index_of(&before))?;
+                transaction.fields.insert(index, moved);
+            }
+            Edit::SetFieldPath { transaction, field, path } => {
+                let field = self.field_mut(&transaction, &field)?;
+                (field.path, field.expression) = (Some(path), None);
+            }
+            Edit::SetFieldType { transaction, field, kind } => {
+                let field = self.field_mut(&transaction, &field)?;
+                field.format.take_if(|_| field.kind.widened(kind) == FieldType::Text);
+                field.kind = kind;
+            }
+            Edit::SetFieldFormat { transaction, field, format } => {
+                self.field_mut(&transaction, &field)?.format = format
+            }
+            Edit::ReplaceField { transaction, field, with } => {
+                let renamed = self.rename_field(&transaction, &field, &with.name)?;
+                *renamed = with;
+            }
+        }
+        Ok(())
+    }
+
+    fn index_of(&self, transaction: &str) -> Result<usize> {
+        position("transaction", transaction, self.transactions.iter().map(|one| one.name.as_str()))
+    }
+
+    fn transaction_mut(&mut self, name: &str) -> Result<&mut Transaction> {
+        let index = self.index_of(name)?;
+        Ok(&mut self.transactions[index])
+    }
+
+    fn field_mut(&mut self, transaction: &str, field: &str) -> Result<&mut Field> {
+        let transaction = self.transaction_mut(transaction)?;
+        let index = transaction.index_of(field)?;
+        Ok(&mut transaction.fields[index])
+    }
+
+    /// Adds it after its parent's other descendants, so that the list reads like the tree.
+    fn add_transaction(&mut self, transaction: Transaction) {
+        let parent = transaction.parent.as_ref().and_then(|parent| self.index_of(parent).ok());
+        let last = parent.and_then(|parent| self.family(parent).into_iter().max());
+        self.transactions.insert(last.map_or(self.transactions.len(), |last| last + 1), transaction);
+    }
+
+    fn rename_transaction(&mut self, old: &str, new: &str) -> Result<&mut Transaction> {
+        let index = self.index_of(old)?;
+        for parent in self.transactions.iter_mut().filter_map(|child| child.parent.as_mut()).filter(|name| *name == old)
+        {
+            *parent = new.into();
+        }
+        self.transactions[index].name = new.into();
+        Ok(&mut self.transactions[index])
+    }
+
+    fn move_transaction(&mut self, name: &str, before: Option<&str>) -> Result<()> {
+        if before != Some(name) {
+            let moved = self.transactions.remove(self.index_of(name)?);
+            let index = before.map_or(Ok(self.transactions.len()), |before| self.index_of(before))?;
+            self.transactions.insert(index, moved);
+            self.check_structure().map_err(|mistake| mistake.diagnostic)?;
+            let root = self.transactions.iter().position(|one| one.parent.is_none());
+            self.reorder(&self.family(root.unwrap_or_default()));
+        }
+        Ok(())
+    }
+
+    fn rename_field(&mut self, transaction: &str, old: &str, new: &str) -> Result<&mut Field> {
+        let index = self.index_of(transaction)?;
+        let field = self.transactions[index].index_of(old)?;
+        let field = &mut self.transactions[index].fields[field];
+        field.name = new.into();
+        Ok(field)
+    }
+}
+
+impl Transaction {
+    fn index_of(&self, field: &str) -> Result<usize> {
+        position("field", field, self.fields.iter().map(|one| one.name.as_str())).map_err(|e| e.about(&self.name, None))
+    }
+
+    fn take_field(&mut self, field: &str) -> Result<Field> {
+        let index = self.index_of(field)?;
+        Ok(self.fields.remove(index))
+    }
+}
+
+fn position<'a>(noun: &str, name: &str, names: impl Iterator<Item = &'a str> + Clone) -> Result<usize> {
+    names.clone().position(|other| other == name).ok_or_else(|| Diagnostic {
+        remedy: did_you_mean(name, names),
+        ..Diagnostic::error(format!("there is no {noun} named {}", quoted(name)))
+    })
+}
+
+fn set<T>(map: &mut IndexMap<String, T>, key: String, value: Option<T>) {
+    match value {
+        Some(value) => map.insert(key, value),
+        None => map.shift_remove(&key),
+    };
 }

@@ -1,6 +1,9 @@
 //! A definition: the shareable description of how a source becomes tables.
 
+mod acknowledged;
+mod check;
 mod edit;
+mod hierarchy;
 mod lookup;
 mod toml;
 
@@ -9,6 +12,7 @@ use std::fmt;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+pub use acknowledged::{Acknowledged, Difference};
 pub use edit::Edit;
 pub use lookup::{Lookup, Parameter};
 
@@ -31,6 +35,7 @@ pub struct Definition {
     pub version: u32,
     pub format: Format,
     /// The path from the document to the root transaction's records.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     pub entry_point: String,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub namespaces: Namespaces,
@@ -39,7 +44,7 @@ pub struct Definition {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source: Option<Source>,
     /// The root first, and each parent before its children.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub transactions: Vec<Transaction>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub lookups: IndexMap<String, Lookup>,
@@ -92,6 +97,8 @@ pub struct Transaction {
     pub filter: Option<String>,
     #[serde(default)]
     pub fields: Vec<Field>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub acknowledged: Vec<Acknowledged>,
 }
 
 /// One column of a transaction.

@@ -1,18 +1,33 @@
 //! A definition as TOML text.
 
-use super::Definition;
-use crate::diagnostic::{Diagnostic, Location, Result};
+use super::{Definition, VERSION};
+use crate::diagnostic::Result;
+use crate::stored::{self, Stored};
+
+impl Stored for Definition {
+    const NOUN: &str = "definition";
+    const VERSION: u32 = VERSION;
+    const SECTIONS: &[&str] = &["lookups.*"];
+}
 
 impl Definition {
-    /// Reads the TOML in `text`; `source` names it in messages.
+    /// Reads and checks the TOML in `text`; `source` names it in messages. It may have no transactions yet.
     pub fn from_toml(source: &str, text: &str) -> Result<Self> {
-        toml_edit::de::from_str(text).map_err(|error| {
-            let offset = error.span().map_or(0, |span| span.start);
-            Diagnostic::error(error.message()).at(Location::in_text(source, text, offset))
-        })
+        let mut definition: Self = stored::read(source, text)?;
+        definition.check_structure().map_err(|mistake| {
+            let column = mistake.diagnostic.location.as_ref().filter(|inner| inner.line == 1).map(|inner| inner.column);
+            mistake.diagnostic.at(stored::locate(source, text, &mistake.place, column))
+        })?;
+        definition.put_parents_first();
+        Ok(definition)
     }
 
     pub fn to_toml(&self) -> String {
-        toml_edit::ser::to_string_pretty(self).expect("a definition holds only what TOML can say")
+        stored::write(self)
+    }
+
+    /// `old_text` brought up to date with this definition, keeping its comments, layout and line endings.
+    pub fn update_toml(&self, old_text: &str) -> Result<String> {
+        stored::update("", old_text, self)
     }
 }
