@@ -1,5 +1,134 @@
 //! The two path languages: JPath for JSON and XPath 1.0 for XML.
 
+mod cursor;
+mod jpath;
 mod plain;
+mod xpath;
 
+use std::fmt;
+use std::sync::Arc;
+
+use crate::definition::{Format, Namespaces};
+use crate::diagnostic::{Diagnostic, Result};
+use cursor::{Cursor, Values};
+use xpath::syntax::{Expr, Start};
+
+pub use cursor::MAX_PATH_NESTING;
+pub use jpath::quote_key;
 pub use plain::{Name, PlainPath, PlainStep, Target};
+
+/// What a path is for, which decides what `[]` means in a JPath and what an XPath may give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// An entry point or a transaction's path. A JPath that ends in a name means the items under that name.
+    Records,
+    /// A field's path, a return path or a pager's path. `[]` is the first item.
+    Field,
+    /// A question put to a document. `[]` is every item, and none is implied.
+    Query,
+}
+
+/// A JPath or an XPath whose syntax is right. Cloning it is cheap.
+#[derive(Clone, Debug)]
+pub struct Path(Arc<Parsed>);
+
+#[derive(Debug)]
+struct Parsed {
+    text: String,
+    role: Role,
+    namespaces: Namespaces,
+    placeholders: Vec<String>,
+    syntax: Syntax,
+}
+
+#[derive(Debug)]
+enum Syntax {
+    Json(jpath::JPath),
+    Xml(Expr),
+}
+
+impl Path {
+    /// Reads a path. An error marks the place in `text`.
+    pub fn parse(format: Format, text: &str, namespaces: &Namespaces, role: Role) -> Result<Self> {
+        Self::with_values(format, text, namespaces, role, &mut |_| None)
+    }
+
+    fn with_values(format: Format, text: &str, namespaces: &Namespaces, role: Role, values: Values) -> Result<Self> {
+        if text.trim().is_empty() {
+            return Err(Diagnostic::error("The path is empty").with_remedy("Write `.` for the record itself"));
+        }
+        let mut placeholders = Vec::<String>::new();
+        let mut note_unbound = |name: &str| {
+            let value = values(name);
+            if value.is_none() && !placeholders.iter().any(|known| known == name) {
+                placeholders.push(name.into());
+            }
+            value
+        };
+        let mut cursor = Cursor::new(text, &mut note_unbound);
+        let syntax = match format {
+            Format::Json => Syntax::Json(jpath::parse(&mut cursor, role)?),
+            Format::Xml => Syntax::Xml(xpath::parse(&mut cursor, namespaces, role)?),
+        };
+        // Only binding needs them again.
+        let namespaces = if placeholders.is_empty() { Namespaces::new() } else { namespaces.clone() };
+        Ok(Self(Arc::new(Parsed { text: text.into(), role, namespaces, placeholders, syntax })))
+    }
+
+    /// The names of the placeholders that wait for a value: `1` for `%[1]`, `Name` for `%[Name]` or `$Name`.
+    pub fn placeholders(&self) -> &[String] {
+        &self.0.placeholders
+    }
+
+    /// The path with a value for each placeholder. A value is compared or looked up whole, and never read as syntax.
+    pub fn bind(&self, mut value_of: impl FnMut(&str) -> Option<String>) -> Result<Self> {
+        if self.placeholders().is_empty() {
+            return Ok(self.clone());
+        }
+        let bound = Self::with_values(self.format(), &self.0.text, &self.0.namespaces, self.0.role, &mut value_of)?;
+        match bound.placeholders().first() {
+            Some(name) => Err(Diagnostic::error(format!("The path `{self}` has no value for `%[{name}]`"))),
+            None => Ok(bound),
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        match self.0.syntax {
+            Syntax::Json(_) => Format::Json,
+            Syntax::Xml(_) => Format::Xml,
+        }
+    }
+
+    /// Whether it starts with `/`, and so at the document.
+    pub fn is_absolute(&self) -> bool {
+        match &self.0.syntax {
+            Syntax::Json(path) => path.absolute,
+            Syntax::Xml(expression) => matches!(expression, Expr::Path(Start::Document, _)),
+        }
+    }
+
+    /// Its steps, if they can be followed while streaming. They start at the document if the path is absolute.
+    pub fn plain(&self) -> Option<PlainPath> {
+        match &self.0.syntax {
+            Syntax::Json(path) => path.plain(),
+            Syntax::Xml(expression) => expression.plain(self.0.role),
+        }
+    }
+
+    /// How many levels above its starting node it can look, or `None` if it can look anywhere.
+    ///
+    /// A level is an element or a key; a JSON list is none. `key()` looks at the object that holds the key.
+    pub fn levels_up(&self) -> Option<usize> {
+        let highest = match &self.0.syntax {
+            Syntax::Json(path) => path.highest(0)?,
+            Syntax::Xml(expression) => expression.highest(0)?.0,
+        };
+        Some(highest.unsigned_abs())
+    }
+}
+
+impl fmt::Display for Path {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0.text)
+    }
+}

@@ -1,0 +1,102 @@
+//! JPath, the path language for JSON.
+
+mod parse;
+
+use std::ops::Range;
+
+use super::cursor::Comparison;
+use super::{Name, PlainPath, PlainStep, Target};
+
+pub(super) use parse::parse;
+pub use parse::quote_key;
+
+#[derive(Clone, Debug)]
+pub(super) struct JPath {
+    pub absolute: bool,
+    pub steps: Vec<Step>,
+    /// Whether the path ends in `key()`.
+    pub gives_key: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Step {
+    pub kind: StepKind,
+    /// Where the path's text spells it.
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum StepKind {
+    Member(String),
+    AnyMember,
+    Parent,
+    Each,
+    /// Counted from 1, or from the end if negative.
+    Position(i32),
+    /// The items that meet every condition, or the one at a position among those.
+    Filter(Vec<Condition>, Option<i32>),
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Condition {
+    Any(Vec<Condition>),
+    All(Vec<Condition>),
+    Not(Box<Condition>),
+    /// The path finds something other than null or false.
+    Holds(JPath),
+    Compare(JPath, Comparison, Operand),
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Operand {
+    Null,
+    Text(String),
+    Number(String),
+    Path(JPath),
+}
+
+impl JPath {
+    pub fn plain(&self) -> Option<PlainPath> {
+        let steps = self.steps.iter().map(|step| match &step.kind {
+            StepKind::Member(key) => Some(PlainStep::Member(Name::local(key))),
+            StepKind::AnyMember => Some(PlainStep::AnyMember),
+            StepKind::Each => Some(PlainStep::Each),
+            StepKind::Position(position) => u32::try_from(*position).ok().map(PlainStep::Position),
+            StepKind::Parent | StepKind::Filter(..) => None,
+        });
+        let target = if self.gives_key { Target::Key } else { Target::Value };
+        Some(PlainPath { steps: steps.collect::<Option<_>>()?, target })
+    }
+
+    /// The least depth that the path looks at when it starts at `depth`.
+    pub fn highest(&self, mut depth: isize) -> Option<isize> {
+        if self.absolute {
+            return None;
+        }
+        let mut highest = depth;
+        for step in &self.steps {
+            match &step.kind {
+                StepKind::Member(_) | StepKind::AnyMember => depth += 1,
+                StepKind::Parent => depth -= 1,
+                StepKind::Each | StepKind::Position(_) => {}
+                StepKind::Filter(conditions, _) => highest = highest.min(Condition::highest(conditions, depth)?),
+            }
+            highest = highest.min(depth);
+        }
+        // A key belongs to the object that holds the value.
+        Some(highest.min(depth - isize::from(self.gives_key)))
+    }
+}
+
+impl Condition {
+    fn highest(conditions: &[Self], depth: isize) -> Option<isize> {
+        conditions.iter().try_fold(depth, |highest, condition| {
+            Some(highest.min(match condition {
+                Self::Any(inner) | Self::All(inner) => Self::highest(inner, depth)?,
+                Self::Not(inner) => Self::highest(std::slice::from_ref(inner), depth)?,
+                Self::Compare(left, _, Operand::Path(right)) => left.highest(depth)?.min(right.highest(depth)?),
+                Self::Holds(path) | Self::Compare(path, ..) => path.highest(depth)?,
+            }))
+        })
+    }
+}
