@@ -6,6 +6,7 @@ pub mod definition;
 pub mod diagnostic;
 pub mod input;
 pub mod path;
+pub mod profile;
 pub mod stored;
 pub mod table;
 
