@@ -5,6 +5,7 @@ mod check;
 mod edit;
 mod hierarchy;
 mod lookup;
+mod syntax;
 mod toml;
 
 use std::fmt;

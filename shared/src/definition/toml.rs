@@ -14,7 +14,7 @@ impl Definition {
     /// Reads and checks the TOML in `text`; `source` names it in messages. It may have no transactions yet.
     pub fn from_toml(source: &str, text: &str) -> Result<Self> {
         let mut definition: Self = stored::read(source, text)?;
-        definition.check_structure().map_err(|mistake| {
+        definition.check_structure().and_then(|()| definition.check_syntax()).map_err(|mistake| {
             let column = mistake.diagnostic.location.as_ref().filter(|inner| inner.line == 1).map(|inner| inner.column);
             mistake.diagnostic.at(stored::locate(source, text, &mistake.place, column))
         })?;

@@ -34,10 +34,14 @@ impl Merge<'_> {
                 _ => reshaped |= table.insert(key, Item::Value(layout::spread(value.clone()))).is_none(),
             }
         }
-        // The space before the closing brace belongs to whichever value was last.
-        if let Some(table) = written.as_inline_table_mut().filter(|table| reshaped && !table.to_string().contains('#'))
-        {
-            table.fmt();
+        if reshaped && !headed {
+            // The space before the closing brace belongs to whichever value was last.
+            let decors = table.iter_mut().filter_map(|(_, item)| item.as_value_mut().map(Value::decor_mut));
+            for decor in decors.filter(|decor| text(decor.suffix()) == " ") {
+                let prefix = text(decor.prefix());
+                decor.clear();
+                decor.set_prefix(prefix);
+            }
         }
     }
 

@@ -1,0 +1,4 @@
+//! The engine through its public interface.
+
+mod definition_text;
+mod profile;
