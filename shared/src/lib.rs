@@ -7,6 +7,7 @@ pub mod diagnostic;
 pub mod input;
 pub mod path;
 pub mod profile;
+pub mod service;
 pub mod stored;
 pub mod table;
 

@@ -7,6 +7,7 @@ use serde::de::{MapAccess, Visitor, value::MapAccessDeserializer};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{FieldType, is_true, yes};
+use crate::service::Paging;
 
 /// A request that answers one question, asked by `WebserviceLookup` in an expression.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,6 +24,9 @@ pub struct Lookup {
     pub return_path: String,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub headers: IndexMap<String, String>,
+    /// Overrides the behaviour's pager.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paging: Option<Paging>,
     /// Whether a request that was made once in a run is answered from memory after that.
     #[serde(default = "yes", skip_serializing_if = "is_true")]
     pub cache: bool,
@@ -36,6 +40,7 @@ impl Default for Lookup {
             url: String::new(),
             return_path: String::new(),
             headers: IndexMap::new(),
+            paging: None,
             cache: true,
         }
     }

@@ -5,6 +5,7 @@ mod check;
 mod edit;
 mod hierarchy;
 mod lookup;
+mod source;
 mod syntax;
 mod toml;
 
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use acknowledged::{Acknowledged, Difference};
 pub use edit::Edit;
 pub use lookup::{Lookup, Parameter};
+pub use source::Source;
 
 /// The version of the definition format that this release writes.
 pub const VERSION: u32 = 1;
@@ -59,17 +61,6 @@ pub enum Format {
     Xml,
 }
 
-/// Where a definition reads from when it is given nothing else.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Source {
-    /// A file or a pattern such as `orders/*.xml`, relative to the definition.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub file: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub encoding: Option<String>,
-}
-
 /// One table of the hierarchy.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -93,6 +84,9 @@ pub struct Transaction {
     /// Headers for `url`.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub headers: IndexMap<String, String>,
+    /// Overrides the behaviour's pager for `url`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paging: Option<crate::service::Paging>,
     /// An expression that keeps the rows for which it is true.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub filter: Option<String>,

@@ -1,0 +1,41 @@
+//! The part of a definition that says where its documents come from.
+
+use serde::{Deserialize, Serialize};
+
+use crate::service::{Headers, Method, Paging, Request};
+
+/// Where a definition reads from when it is given nothing else: files or a web service.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    /// A file or a pattern such as `orders/*.xml`, relative to the definition.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// Lends `url` its base URL, authentication, limits and pager.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub behaviour: Option<String>,
+    /// May hold `%[Name]` for a parameter, as may the headers and the body.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub url: Option<String>,
+    /// If absent, POST where there is a body and GET otherwise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub method: Option<Method>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+    #[serde(default, skip_serializing_if = "Headers::is_empty")]
+    pub headers: Headers,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
+    /// Overrides the behaviour's pager.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub paging: Option<Paging>,
+}
+
+impl Source {
+    /// The first request, with its placeholders still to be filled; `None` if the source is not a web service.
+    pub fn request(&self) -> Option<Request> {
+        let method = self.method.unwrap_or(if self.body.is_some() { Method::Post } else { Method::Get });
+        let body = self.body.clone().filter(|_| method == Method::Post);
+        Some(Request { method, body, ..Request::get(self.behaviour.as_deref(), self.url.as_deref()?, &self.headers) })
+    }
+}

@@ -1,0 +1,112 @@
+//! Settings that may be secret.
+
+use std::fmt;
+
+use serde::de::{self, MapAccess, Visitor};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// Text, or `{ env = "NAME" }`.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Secret {
+    Text(String),
+    Env(String),
+    /// Stands for text that the proxy keeps and the page may not see.
+    Withheld,
+}
+
+/// A [`Secret`] in its place in a behaviour.
+pub struct Slot<'a> {
+    /// Its key, such as `auth.token`.
+    pub name: String,
+    /// Whether it is a credential, unlike a client id or an `Accept` header.
+    pub confidential: bool,
+    pub value: &'a mut Secret,
+}
+
+/// Whether a header or parameter called `name` usually carries a credential.
+pub fn is_secret_name(name: &str) -> bool {
+    const PARTS: [&str; 13] = [
+        "authorization",
+        "authentication",
+        "cookie",
+        "secret",
+        "password",
+        "passwd",
+        "apikey",
+        "accesskey",
+        "privatekey",
+        "subscriptionkey",
+        "signature",
+        "credential",
+        "token",
+    ];
+    const WHOLE: [&str; 9] = ["key", "auth", "xauth", "xauthkey", "xfunctionskey", "appid", "appkey", "sig", "pwd"];
+    const CURSORS: [&str; 6] = ["page", "next", "skip", "continuation", "delta", "sync"];
+    let name: String = name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+    WHOLE.contains(&name.as_str())
+        || PARTS.iter().any(|part| name.contains(part)) && !CURSORS.iter().any(|word| name.contains(word))
+}
+
+impl Default for Secret {
+    fn default() -> Self {
+        Self::Text(String::new())
+    }
+}
+
+impl From<&str> for Secret {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Env(name) => write!(f, "Env({name})"),
+            Self::Text(_) | Self::Withheld => f.write_str("Secret"),
+        }
+    }
+}
+
+impl Serialize for Secret {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (key, value) = match self {
+            Self::Text(text) => return serializer.serialize_str(text),
+            Self::Env(name) => ("env", name.as_str()),
+            Self::Withheld => ("withheld", ""),
+        };
+        let mut table = serializer.serialize_map(Some(1))?;
+        table.serialize_entry(key, value)?;
+        table.end()
+    }
+}
+
+impl<'de> Deserialize<'de> for Secret {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TextOrTable)
+    }
+}
+
+struct TextOrTable;
+
+impl<'de> Visitor<'de> for TextOrTable {
+    type Value = Secret;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(r#"text in quotes, or { env = "NAME" }"#)
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Secret, E> {
+        Ok(text.into())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut table: A) -> Result<Secret, A::Error> {
+        let (key, value): (String, String) = table.next_entry()?.ok_or(de::Error::missing_field("env"))?;
+        match (key.as_str(), table.next_key::<String>()?) {
+            ("env", None) => Ok(Secret::Env(value)),
+            ("withheld", None) => Ok(Secret::Withheld),
+            (_, other) => Err(de::Error::unknown_field(&other.unwrap_or(key), &["env"])),
+        }
+    }
+}

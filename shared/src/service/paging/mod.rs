@@ -1,0 +1,5 @@
+//! Reading a request page by page.
+
+mod settings;
+
+pub use settings::{MAX_PAGES, Paging, PagingKind};

@@ -1,0 +1,107 @@
+//! A pager as a definition or a behaviour describes it.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::diagnostic::{Diagnostic, Result};
+
+/// The most pages in one read, unless `max_pages` says otherwise.
+pub const MAX_PAGES: u64 = 10_000;
+
+/// How to ask for the next page, and when to stop. Paths are JPath or XPath, as the reply is JSON or XML.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Paging {
+    pub kind: PagingKind,
+    /// Carries the page number, offset or cursor. In a JSON body it is a path such as `variables/after`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub parameter: Option<String>,
+    /// Whether the parameters go into the request's body instead of its query.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub in_body: bool,
+    /// The first page number (1 if absent) or offset (0).
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub start: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size_parameter: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub size: Option<u64>,
+    /// Leads to the cursor or the next URL.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+    /// Leads to the records that the service counts, where a reply holds several lists.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub records: Option<String>,
+    /// Leads to a flag that is false on the last page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub has_more: Option<String>,
+    /// Leads to a flag that is true on the last page.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub done: Option<String>,
+    /// Leads to the number of records on all pages together.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub total: Option<String>,
+    /// The status with which the service answers a page past the last.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub end_status: Option<u16>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_pages: Option<u64>,
+}
+
+/// The mechanism of a pager.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum PagingKind {
+    /// One reply is all that is wanted, even if it shows more.
+    #[default]
+    None,
+    Page,
+    Offset,
+    Cursor,
+    NextUrl,
+    LinkHeader,
+}
+
+impl Paging {
+    pub fn new(kind: PagingKind) -> Self {
+        Self { kind, ..Self::default() }
+    }
+
+    /// Refuses a pager that lacks a setting its kind needs.
+    pub fn check(&self) -> Result<()> {
+        use PagingKind::{Cursor, NextUrl, Offset, Page};
+        let missing = match self.kind {
+            Page | Offset | Cursor if self.parameter.is_none() => "`parameter`, the name under which it is sent",
+            Cursor | NextUrl if self.path.is_none() => "`path`, which leads to it in a reply",
+            _ if self.size.is_some() && self.size_parameter.is_none() => "`size_parameter` to send its `size`",
+            _ if self.max_pages == Some(0) => "a `max_pages` of at least 1",
+            _ => return Ok(()),
+        };
+        Err(Diagnostic::error(format!("the `{}` pager needs {missing}", self.kind.name())))
+    }
+}
+
+impl PagingKind {
+    pub const ALL: [Self; 6] = [Self::None, Self::Page, Self::Offset, Self::Cursor, Self::NextUrl, Self::LinkHeader];
+
+    /// Its spelling in TOML.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Page => "page",
+            Self::Offset => "offset",
+            Self::Cursor => "cursor",
+            Self::NextUrl => "next_url",
+            Self::LinkHeader => "link_header",
+        }
+    }
+}
+
+/// An inline TOML table, ready to paste.
+impl fmt::Display for Paging {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let table = self.serialize(toml_edit::ser::ValueSerializer::new()).map_err(|_| fmt::Error)?;
+        write!(f, "{table}")
+    }
+}

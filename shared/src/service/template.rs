@@ -1,0 +1,191 @@
+//! Placeholders in a request. Each is filled with a value, encoded for its place, and never with syntax.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
+
+use super::{BodyKind, Request};
+use crate::diagnostic::{Diagnostic, Result, quoted};
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// The quotes of filter languages, each with its spelling in a URL that is already encoded.
+const QUOTES: [(&str, &str); 2] = [("\"", "%22"), ("'", "%27")];
+
+/// How a service wants a quote written inside a quoted string.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Quotes {
+    #[default]
+    Double,
+    Backslash,
+}
+
+/// Gives the value for the name between a placeholder's brackets.
+pub type Values<'a> = &'a mut dyn FnMut(&str) -> Result<String>;
+
+#[derive(Clone, Copy)]
+enum Piece<'a> {
+    Literal(&'a str),
+    Placeholder(&'a str),
+}
+
+fn pieces(mut text: &str) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    while let Some((before, rest)) = text.split_once("%[")
+        && let Some((name, after)) = rest.split_once(']')
+    {
+        pieces.extend([Piece::Literal(before), Piece::Placeholder(name)]);
+        text = after;
+    }
+    pieces.push(Piece::Literal(text));
+    pieces
+}
+
+/// The names of the `%[…]` placeholders in `text`, in order and with repeats.
+pub fn placeholders(text: &str) -> impl Iterator<Item = &str> {
+    pieces(text).into_iter().filter_map(|piece| match piece {
+        Piece::Placeholder(name) => Some(name),
+        Piece::Literal(_) => None,
+    })
+}
+
+/// `value` as one path segment or one query value.
+pub fn encoded(value: &str) -> String {
+    utf8_percent_encode(value, RESERVED).to_string()
+}
+
+impl Request {
+    /// The names of the placeholders in the URL, the headers and the body.
+    pub fn placeholders(&self) -> impl Iterator<Item = &str> {
+        let headers = self.headers.iter().map(|(_, value)| value);
+        [&self.url].into_iter().chain(headers).chain(&self.body).flat_map(|text| placeholders(text))
+    }
+
+    /// This request with each placeholder replaced by its value.
+    pub fn filled(&self, quotes: Quotes, values: Values) -> Result<Self> {
+        let mut request = self.clone();
+        request.url = fill_url(&self.url, quotes, values)?;
+        for (name, text) in &mut request.headers {
+            *text = fill(text, values, |_, value, _| value.into())?;
+            if text.contains(|c: char| c.is_control() && c != '\t') {
+                let message = format!("the value {} would put a line break in the header `{name}`", quoted(text));
+                return Err(Diagnostic::error(message));
+            }
+        }
+        if let Some(body) = &self.body {
+            request.body = Some(match self.body_kind() {
+                BodyKind::Json => fill(body, values, |before, value, _| in_json(before, value))?,
+                BodyKind::Xml => fill(body, values, |before, value, _| in_xml(before, value))?,
+                BodyKind::Form => fill_query(body, quotes, values)?,
+                BodyKind::Text => fill(body, values, |before, value, after| in_filter(before, value, after, quotes))?,
+            });
+        }
+        Ok(request)
+    }
+}
+
+/// `write` is given the template's own text before the placeholder, the value, and the text after it.
+fn fill(text: &str, values: Values, write: impl Fn(&str, &str, &str) -> String) -> Result<String> {
+    let pieces = pieces(text);
+    let literal: String =
+        pieces.iter().map(|piece| if let Piece::Literal(text) = piece { *text } else { "" }).collect();
+    let (mut filled, mut position) = (String::new(), 0);
+    for piece in pieces {
+        match piece {
+            Piece::Literal(text) => {
+                filled.push_str(text);
+                position += text.len();
+            }
+            Piece::Placeholder(name) => filled += &write(&literal[..position], &values(name)?, &literal[position..]),
+        }
+    }
+    Ok(filled)
+}
+
+/// `text` split at each `separator` that is not within a placeholder's name.
+fn split(text: &str, separator: char) -> impl Iterator<Item = &str> {
+    let (mut previous, mut in_name) = (' ', false);
+    text.split(move |c| {
+        in_name = if in_name { c != ']' } else { (previous, c) == ('%', '[') };
+        previous = c;
+        c == separator && !in_name
+    })
+}
+
+fn fill_url(url: &str, quotes: Quotes, values: Values) -> Result<String> {
+    let path = split(url, '?').next().unwrap_or_default();
+    let mut segments = Vec::new();
+    for template in split(path, '/') {
+        let segment = fill_component(template, quotes, values)?;
+        let dots = segment.to_ascii_lowercase().replace("%2e", ".");
+        if segment != template && matches!(dots.as_str(), "" | "." | "..") {
+            let value = if dots.is_empty() { "an empty value".into() } else { format!("the value `{dots}`") };
+            let message = format!("{value} for {} would make {} name another resource", quoted(template), quoted(url));
+            return Err(Diagnostic::error(message));
+        }
+        segments.push(segment);
+    }
+    Ok(segments.join("/") + &fill_query(&url[path.len()..], quotes, values)?)
+}
+
+fn fill_query(query: &str, quotes: Quotes, values: Values) -> Result<String> {
+    let pairs: Result<Vec<_>> = split(query, '&').map(|pair| fill_component(pair, quotes, values)).collect();
+    Ok(pairs?.join("&"))
+}
+
+fn fill_component(text: &str, quotes: Quotes, values: Values) -> Result<String> {
+    let plain = |text: &str| QUOTES.iter().fold(text.to_owned(), |text, (quote, code)| text.replace(code, quote));
+    fill(text, values, |before, value, after| encoded(&in_filter(&plain(before), value, &plain(after), quotes)))
+}
+
+/// `value` with the quote that surrounds it, if any, escaped.
+fn in_filter(before: &str, value: &str, after: &str, quotes: Quotes) -> String {
+    let (mut open, mut characters) = (None, before.chars());
+    while let Some(c) = characters.next() {
+        match (c, open) {
+            ('\\', Some(_)) if quotes == Quotes::Backslash => _ = characters.next(),
+            ('"' | '\'', None) => open = Some(c),
+            _ if open == Some(c) => open = None,
+            _ => {}
+        }
+    }
+    // A quote that never closes is an apostrophe.
+    match (open.filter(|quote| after.contains(*quote)), quotes) {
+        (None, _) => value.into(),
+        (Some(quote), Quotes::Double) => value.replace(quote, &format!("{quote}{quote}")),
+        (Some(quote), Quotes::Backslash) => value.replace('\\', "\\\\").replace(quote, &format!("\\{quote}")),
+    }
+}
+
+fn in_json(before: &str, value: &str) -> String {
+    // A GraphQL query is a string that holds strings of its own, whose quotes are written `\"`.
+    let (mut in_string, mut in_inner_string, mut characters) = (false, false, before.chars());
+    while let Some(c) = characters.next() {
+        match c {
+            '\\' => in_inner_string ^= characters.next() == Some('"'),
+            '"' => (in_string, in_inner_string) = (!in_string, false),
+            _ => {}
+        }
+    }
+    let escaped = |text: &str| {
+        let string = json_string(text);
+        string[1..string.len() - 1].to_owned()
+    };
+    match (in_string, in_inner_string) {
+        (true, true) => escaped(&escaped(value)),
+        (true, false) => escaped(value),
+        _ if matches!(value, "true" | "false") || value.parse::<serde_json::Number>().is_ok() => value.into(),
+        _ => json_string(value),
+    }
+}
+
+pub(super) fn json_string(text: &str) -> String {
+    serde_json::to_string(text).unwrap_or_default()
+}
+
+pub(super) fn in_xml(before: &str, value: &str) -> String {
+    if before.rfind("<![CDATA[") > before.rfind("]]>") {
+        return value.replace("]]>", "]]]]><![CDATA[>");
+    }
+    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&apos;")];
+    entities.iter().fold(value.to_owned(), |text, (c, entity)| text.replace(*c, entity))
+}
