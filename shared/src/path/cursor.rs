@@ -1,5 +1,7 @@
 //! What the two parsers share: a place in the path's text, its errors, its placeholders and its depth limit.
 
+use std::cmp::Ordering;
+
 use crate::diagnostic::{Diagnostic, Location, Result, quoted};
 
 /// The most brackets that a path may open inside each other.
@@ -141,6 +143,28 @@ pub(super) enum Comparison {
 }
 
 impl Comparison {
+    pub fn accepts(self, order: Ordering) -> bool {
+        match self {
+            Self::Equal => order.is_eq(),
+            Self::NotEqual => order.is_ne(),
+            Self::Less => order.is_lt(),
+            Self::LessOrEqual => order.is_le(),
+            Self::Greater => order.is_gt(),
+            Self::GreaterOrEqual => order.is_ge(),
+        }
+    }
+
+    /// The comparison that says the same with its sides swapped.
+    pub fn mirrored(self) -> Self {
+        match self {
+            Self::Equal | Self::NotEqual => self,
+            Self::Less => Self::Greater,
+            Self::LessOrEqual => Self::GreaterOrEqual,
+            Self::Greater => Self::Less,
+            Self::GreaterOrEqual => Self::LessOrEqual,
+        }
+    }
+
     /// Reads a comparison. Many languages spell `=` as `==` and `!=` as `<>`, and neither can mean anything else.
     pub fn read(cursor: &mut Cursor) -> Option<Self> {
         let spellings = [

@@ -2,11 +2,15 @@
 
 mod cursor;
 mod jpath;
+mod load;
+mod memo;
 mod plain;
+mod tree;
 mod xpath;
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::definition::{Format, Namespaces};
 use crate::diagnostic::{Diagnostic, Result};
@@ -16,6 +20,9 @@ use xpath::syntax::{Expr, Start};
 pub use cursor::MAX_PATH_NESTING;
 pub use jpath::quote_key;
 pub use plain::{Name, PlainPath, PlainStep, Target};
+pub use tree::{Found, Node, OwnedTree, Tree};
+
+static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 
 /// What a path is for, which decides what `[]` means in a JPath and what an XPath may give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +41,8 @@ pub struct Path(Arc<Parsed>);
 
 #[derive(Debug)]
 struct Parsed {
+    /// Tells this path from every other, for what a tree remembers.
+    serial: u64,
     text: String,
     role: Role,
     namespaces: Namespaces,
@@ -72,7 +81,8 @@ impl Path {
         };
         // Only binding needs them again.
         let namespaces = if placeholders.is_empty() { Namespaces::new() } else { namespaces.clone() };
-        Ok(Self(Arc::new(Parsed { text: text.into(), role, namespaces, placeholders, syntax })))
+        let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
+        Ok(Self(Arc::new(Parsed { serial, text: text.into(), role, namespaces, placeholders, syntax })))
     }
 
     /// The names of the placeholders that wait for a value: `1` for `%[1]`, `Name` for `%[Name]` or `$Name`.

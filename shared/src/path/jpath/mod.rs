@@ -1,14 +1,20 @@
 //! JPath, the path language for JSON.
 
+mod compare;
+mod evaluate;
+mod number;
 mod parse;
+mod tree;
 
 use std::ops::Range;
 
 use super::cursor::Comparison;
 use super::{Name, PlainPath, PlainStep, Target};
 
+pub(super) use evaluate::Evaluator;
 pub(super) use parse::parse;
 pub use parse::quote_key;
+pub(super) use tree::{JsonTree, Kind, json_string};
 
 #[derive(Clone, Debug)]
 pub(super) struct JPath {

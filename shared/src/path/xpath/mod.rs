@@ -1,10 +1,17 @@
 //! XPath 1.0, the path language for XML.
 
+mod call;
+mod evaluate;
 mod functions;
 mod parse;
 pub(super) mod syntax;
+mod tree;
+mod value;
 
+pub(super) use evaluate::{Context, Evaluator};
 pub(super) use parse::parse;
+pub(super) use tree::XmlTree;
+pub(super) use value::Value;
 
 /// The namespace that the prefix `xml` always stands for.
 const XML_NAMESPACE: &str = roxmltree::NS_XML_URI;

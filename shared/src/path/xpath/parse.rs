@@ -2,7 +2,7 @@
 
 use super::XML_NAMESPACE;
 use super::functions::{Function, SIGNATURES};
-use super::syntax::{Axis, Expr, Operator, Start, Step, Test, Type};
+use super::syntax::{Axis, Expr, Operator, Predicate, Start, Step, Test, Type};
 use crate::definition::Namespaces;
 use crate::diagnostic::{Diagnostic, Result, closest, counted, quoted};
 use crate::path::cursor::{Comparison, Cursor};
@@ -133,16 +133,24 @@ impl Parser<'_, '_> {
             Start::Context
         };
         while self.cursor.sees("/") {
-            let offset = self.cursor.at;
-            if self.cursor.eat("//") {
-                let span = offset..offset;
-                steps.push(Step { axis: Axis::DescendantOrSelf, test: Test::Node, predicates: Vec::new(), span });
-            } else {
-                self.cursor.at += 1;
-            }
-            steps.push(self.step()?);
+            self.later_step(&mut steps)?;
         }
         Ok(Expr::Path(start, steps))
+    }
+
+    /// Reads `/` or `//` and the step after it.
+    fn later_step(&mut self, steps: &mut Vec<Step>) -> Result<()> {
+        let span = self.cursor.at..self.cursor.at;
+        let descends = self.cursor.eat("//") || !self.cursor.eat("/");
+        let mut step = self.step()?;
+        if descends && step.axis == Axis::Child && step.split_predicates().1.is_empty() {
+            // The same nodes, without a list of the whole document on the way.
+            step.axis = Axis::Descendant;
+        } else if descends {
+            steps.push(Step { axis: Axis::DescendantOrSelf, test: Test::Node, predicates: Vec::new(), span });
+        }
+        steps.push(step);
+        Ok(())
     }
 
     fn primary(&mut self) -> Result<Option<Expr>> {
@@ -212,15 +220,15 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn predicates(&mut self) -> Result<Vec<Expr>> {
+    fn predicates(&mut self) -> Result<Vec<Predicate>> {
         let mut predicates = Vec::new();
         while self.cursor.eat("[") {
             self.cursor.enter()?;
             let is_placeholder = self.cursor.sees("%[");
-            predicates.push(match self.expression(0)? {
+            predicates.push(Predicate::new(match self.expression(0)? {
                 position @ Expr::Text(_) if is_placeholder => Expr::Call(Function::Number, vec![position]),
                 predicate => predicate,
-            });
+            }));
             self.cursor.leave("]")?;
         }
         Ok(predicates)

@@ -23,16 +23,23 @@ pub enum Start {
     Document,
     Context,
     /// The nodes of an expression that pass some predicates.
-    Nodes(Box<Expr>, Vec<Expr>),
+    Nodes(Box<Expr>, Vec<Predicate>),
 }
 
 #[derive(Clone, Debug)]
 pub struct Step {
     pub axis: Axis,
     pub test: Test,
-    pub predicates: Vec<Expr>,
+    pub predicates: Vec<Predicate>,
     /// Where the path's text spells it, without its predicates.
     pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Predicate {
+    pub expression: Expr,
+    /// Whether its answer for a node depends on the other candidates.
+    pub is_positional: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,6 +95,29 @@ pub enum Type {
     Text,
 }
 
+impl Step {
+    pub fn is(&self, axis: Axis, test: &Test) -> bool {
+        self.axis == axis && self.test == *test && self.predicates.is_empty()
+    }
+
+    /// The predicates that can be tested node by node, and those from the first positional one on.
+    pub fn split_predicates(&self) -> (&[Predicate], &[Predicate]) {
+        self.predicates.split_at(self.predicates.iter().take_while(|predicate| !predicate.is_positional).count())
+    }
+}
+
+impl Predicate {
+    pub fn new(expression: Expr) -> Self {
+        Self { is_positional: expression.result() == Type::Number || expression.counts_position(), expression }
+    }
+}
+
+impl Axis {
+    pub fn leads_up(self) -> bool {
+        matches!(self, Self::Parent | Self::Ancestor | Self::AncestorOrSelf)
+    }
+}
+
 impl Expr {
     pub fn result(&self) -> Type {
         match self {
@@ -135,15 +165,22 @@ impl Expr {
         }
     }
 
+    /// Whether it is a path to all of an element's own text.
+    pub fn ends_in_text(&self) -> bool {
+        matches!(self, Self::Path(_, steps) if steps.last().is_some_and(|last| last.is(Axis::Child, &Test::Text)))
+    }
+
     fn is_step(&self, axis: Axis, test: &Test) -> bool {
         matches!(self, Self::Path(Start::Context, steps)
-            if matches!(&steps[..], [step] if step.axis == axis && step.test == *test && step.predicates.is_empty()))
+            if matches!(&steps[..], [step] if step.is(axis, test)))
     }
 
     /// The least depth that it looks at when it starts at `depth`, and the least depth of the nodes it gives.
     pub fn highest(&self, depth: isize) -> Option<(isize, isize)> {
-        let within = |expressions: &[Self], depth| {
-            expressions.iter().try_fold(depth, |highest: isize, inner| Some(highest.min(inner.highest(depth)?.0)))
+        let within = |predicates: &[Predicate], depth| {
+            predicates
+                .iter()
+                .try_fold(depth, |highest: isize, inner| Some(highest.min(inner.expression.highest(depth)?.0)))
         };
         let (start, steps) = match self {
             Self::Call(Function::Id | Function::Lang, _) => return None,

@@ -1,0 +1,44 @@
+//! Numbers compared by their digits, since a float cannot tell two long ids apart.
+
+use std::cmp::Ordering;
+
+/// A number as `0.digits × 10^scale`, its digits still in the two runs that the point divided them into.
+#[derive(Clone, Copy)]
+pub struct Exact<'a> {
+    sign: Ordering,
+    scale: i128,
+    digits: [&'a str; 2],
+}
+
+impl<'a> Exact<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+        let (digits, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
+        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        if whole.len() + fraction.len() == 0 || !whole.bytes().chain(fraction.bytes()).all(|c| c.is_ascii_digit()) {
+            return None;
+        }
+        let whole = whole.trim_start_matches('0');
+        let significant = if whole.is_empty() { fraction.trim_start_matches('0') } else { fraction };
+        let places = whole.len() as i128 - (fraction.len() - significant.len()) as i128;
+        let scale = i128::from(exponent.parse::<i64>().ok()?) + places;
+        let fraction = significant.trim_end_matches('0');
+        Some(match [if fraction.is_empty() { whole.trim_end_matches('0') } else { whole }, fraction] {
+            digits @ ["", ""] => Self { sign: Ordering::Equal, scale: 0, digits },
+            digits => {
+                Self { sign: if text.starts_with('-') { Ordering::Less } else { Ordering::Greater }, scale, digits }
+            }
+        })
+    }
+
+    pub fn compare(&self, other: &Self) -> Ordering {
+        let digits = |number: &Self| number.digits[0].bytes().chain(number.digits[1].bytes());
+        let size = self.scale.cmp(&other.scale).then_with(|| digits(self).cmp(digits(other)));
+        self.sign.cmp(&other.sign).then(if self.sign.is_lt() { size.reverse() } else { size })
+    }
+
+    /// A spelling that equal numbers share.
+    pub fn canonical(&self) -> String {
+        format!("{}{}{}e{}", if self.sign.is_lt() { "-" } else { "" }, self.digits[0], self.digits[1], self.scale)
+    }
+}

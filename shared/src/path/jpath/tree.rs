@@ -1,0 +1,242 @@
+//! A JSON document as one list of values in document order, with every number as it was written.
+
+use std::cell::RefCell;
+use std::hash::BuildHasher;
+use std::iter::successors;
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use super::evaluate::Remembered;
+use crate::path::memo::Memo;
+
+/// From this many keys on, an object is searched through an index.
+const WIDE: u32 = 32;
+
+/// The place of a value in its tree.
+pub type Id = u32;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Null,
+    Boolean,
+    Number,
+    Text,
+    List,
+    Object,
+}
+
+/// Some bytes of the source, or of the unescaped strings that follow it.
+#[derive(Clone, Copy, Default)]
+struct Span {
+    start: u32,
+    length: u32,
+}
+
+struct Entry {
+    kind: Kind,
+    key: Span,
+    /// For a list or an object, the length is its number of children.
+    text: Span,
+    /// A top-level value is its own parent.
+    parent: Id,
+    /// The first value that is not inside this one.
+    end: Id,
+}
+
+pub struct JsonTree<'a> {
+    source: &'a str,
+    unescaped: String,
+    entries: Vec<Entry>,
+    /// The list or object that is being filled.
+    open: Option<Id>,
+    key: Span,
+    indexes: RefCell<HashMap<Id, HashTable<Id>>>,
+    hasher: RandomState,
+    pub(super) memo: Memo<Remembered>,
+}
+
+impl<'a> JsonTree<'a> {
+    /// An empty tree, whose texts are borrowed from `source` where they lie within it.
+    pub fn new(source: &'a str) -> Self {
+        Self {
+            source,
+            unescaped: String::new(),
+            entries: Vec::with_capacity(source.len() / 16),
+            open: None,
+            key: Span::default(),
+            indexes: RefCell::default(),
+            hasher: RandomState::default(),
+            memo: Memo::default(),
+        }
+    }
+
+    /// Names the next value.
+    pub fn push_key(&mut self, key: &str) {
+        self.key = self.keep(key);
+    }
+
+    /// Adds a value. A list or an object takes all that follows, until it is closed.
+    pub fn push(&mut self, kind: Kind, text: &str) {
+        let id = self.entries.len() as Id;
+        let text = self.keep(text);
+        self.entries.push(Entry { kind, key: self.key, text, parent: self.open.unwrap_or(id), end: id + 1 });
+        if let Some(parent) = self.open {
+            self.entries[parent as usize].text.length += 1;
+        }
+        if matches!(kind, Kind::List | Kind::Object) {
+            self.open = Some(id);
+        }
+    }
+
+    pub fn close(&mut self) {
+        if let Some(id) = self.open {
+            self.entries[id as usize].end = self.entries.len() as Id;
+            self.open = self.parent(id);
+        }
+    }
+
+    fn keep(&mut self, text: &str) -> Span {
+        let mut start = text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr());
+        if start >= self.source.len() {
+            start = self.source.len() + self.unescaped.len();
+            self.unescaped += text;
+        }
+        Span { start: start as u32, length: text.len() as u32 }
+    }
+
+    fn spanned(&self, span: Span) -> &str {
+        let (start, length) = (span.start as usize, span.length as usize);
+        match start.checked_sub(self.source.len()) {
+            Some(start) => &self.unescaped[start..start + length],
+            None => &self.source[start..start + length],
+        }
+    }
+
+    fn entry(&self, id: Id) -> &Entry {
+        &self.entries[id as usize]
+    }
+
+    pub fn kind(&self, id: Id) -> Kind {
+        self.entry(id).kind
+    }
+
+    /// The text of a value that is not null, a list or an object.
+    pub fn text(&self, id: Id) -> Option<&str> {
+        let entry = self.entry(id);
+        matches!(entry.kind, Kind::Boolean | Kind::Number | Kind::Text).then(|| self.spanned(entry.text))
+    }
+
+    /// The number of values in this one, itself included.
+    pub fn size(&self, id: Id) -> usize {
+        (self.entry(id).end - id) as usize
+    }
+
+    pub fn child_count(&self, container: Id) -> u32 {
+        self.entry(container).text.length
+    }
+
+    fn parent(&self, id: Id) -> Option<Id> {
+        Some(self.entry(id).parent).filter(|parent| *parent != id)
+    }
+
+    fn ancestors_or_self(&self, id: Id) -> impl Iterator<Item = Id> {
+        successors(Some(id), |id| self.parent(*id))
+    }
+
+    /// The top-level value that holds a value.
+    pub fn top(&self, id: Id) -> Id {
+        self.ancestors_or_self(id).last().unwrap_or(id)
+    }
+
+    /// The nearest object around a value, or else the top-level list.
+    pub fn owner(&self, id: Id) -> Option<Id> {
+        self.ancestors_or_self(id).skip(1).find(|id| self.kind(*id) == Kind::Object || self.parent(*id).is_none())
+    }
+
+    /// The key of a value, or of the list that it is in.
+    pub fn key(&self, id: Id) -> Option<&str> {
+        let is_member = |id: &Id| self.parent(*id).is_some_and(|parent| self.kind(parent) == Kind::Object);
+        self.ancestors_or_self(id).find(is_member).map(|member| self.own_key(member))
+    }
+
+    fn own_key(&self, member: Id) -> &str {
+        self.spanned(self.entry(member).key)
+    }
+
+    fn siblings(&self, first: Id, end: Id) -> impl Iterator<Item = Id> {
+        let within = move |id: Id| (id < end).then_some(id);
+        successors(within(first), move |id| within(self.entry(*id).end))
+    }
+
+    pub fn tops(&self) -> impl Iterator<Item = Id> {
+        self.siblings(0, self.entries.len() as Id)
+    }
+
+    pub fn children(&self, id: Id) -> impl Iterator<Item = Id> {
+        self.siblings(id + 1, self.entry(id).end)
+    }
+
+    /// The items of a list. Any other value but null is a list of itself.
+    pub fn items(&self, id: Id) -> impl Iterator<Item = Id> {
+        self.siblings(id + Id::from(matches!(self.kind(id), Kind::List | Kind::Null)), self.entry(id).end)
+    }
+
+    /// The value under a key. Of a repeated key, the last wins.
+    pub fn member(&self, object: Id, key: &str) -> Option<Id> {
+        let has_key =
+            |member: &Id| self.entry(*member).key.length as usize == key.len() && self.own_key(*member) == key;
+        if self.child_count(object) < WIDE {
+            return self.children(object).filter(has_key).last();
+        }
+        let mut indexes = self.indexes.borrow_mut();
+        indexes.entry(object).or_insert_with(|| self.index(object)).find(self.hasher.hash_one(key), has_key).copied()
+    }
+
+    fn index(&self, object: Id) -> HashTable<Id> {
+        let hash = |member: &Id| self.hasher.hash_one(self.own_key(*member));
+        let mut index = HashTable::with_capacity(self.child_count(object) as usize);
+        for member in self.children(object) {
+            index.entry(hash(&member), |known| self.own_key(*known) == self.own_key(member), hash).insert(member);
+        }
+        index
+    }
+
+    /// The values under an object's keys, without those that a repeated key replaces.
+    pub fn members(&self, object: Id) -> impl Iterator<Item = Id> {
+        self.children(object).filter(move |member| self.member(object, self.own_key(*member)) == Some(*member))
+    }
+
+    /// Writes a value as one line of JSON.
+    pub fn write(&self, id: Id, line: &mut String) {
+        match self.kind(id) {
+            Kind::Null => *line += "null",
+            Kind::Boolean | Kind::Number => *line += self.text(id).unwrap_or_default(),
+            Kind::Text => *line += &json_string(self.text(id).unwrap_or_default()),
+            Kind::List => {
+                line.push('[');
+                for (index, item) in self.children(id).enumerate() {
+                    *line += if index > 0 { "," } else { "" };
+                    self.write(item, line);
+                }
+                line.push(']');
+            }
+            Kind::Object => {
+                line.push('{');
+                for (index, member) in self.members(id).enumerate() {
+                    *line += if index > 0 { "," } else { "" };
+                    *line += &json_string(self.own_key(member));
+                    line.push(':');
+                    self.write(member, line);
+                }
+                line.push('}');
+            }
+        }
+    }
+}
+
+/// `text` in quotes, escaped as JSON requires.
+pub fn json_string(text: &str) -> String {
+    serde_json::to_string(text).unwrap_or_default()
+}
