@@ -1,4 +1,5 @@
 //! The engine through its public interface.
 
 mod definition_text;
+mod paths;
 mod profile;
