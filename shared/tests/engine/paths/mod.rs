@@ -1,6 +1,7 @@
 //! The two path languages.
 
 mod jpath;
+mod manual;
 mod oracle;
 mod syntax;
 mod xpath;
