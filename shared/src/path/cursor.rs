@@ -55,7 +55,7 @@ impl<'a> Cursor<'a> {
     pub fn enter(&mut self) -> Result<()> {
         self.depth += 1;
         if self.depth > MAX_PATH_NESTING {
-            return Err(self.error(self.at, format!("The path nests more than {MAX_PATH_NESTING} brackets deep")));
+            return Err(self.error(self.at, format!("the path nests more than {MAX_PATH_NESTING} brackets deep")));
         }
         Ok(())
     }
@@ -81,8 +81,8 @@ impl<'a> Cursor<'a> {
         loop {
             let Some(length) = self.text[self.at..].find(quote) else {
                 return Err(self
-                    .error(start, "This quote is never closed")
-                    .with_remedy(format!("Add a closing {quote}")));
+                    .error(start, "this quote is never closed")
+                    .with_remedy(format!("add a closing {quote}")));
             };
             string += self.take(length);
             self.at += 1;
@@ -120,8 +120,8 @@ impl<'a> Cursor<'a> {
 
     pub fn expected(&mut self, what: &str) -> Diagnostic {
         let message = match self.rest().chars().next() {
-            Some(found) => format!("The path has `{found}` where it needs {what}"),
-            None => format!("The path ends where it needs {what}"),
+            Some(found) => format!("the path has `{found}` where it needs {what}"),
+            None => format!("the path ends where it needs {what}"),
         };
         self.error(self.at, message)
     }

@@ -15,7 +15,7 @@ const MAX_BYTES: usize = (1 << 31) - 1;
 pub(super) fn load<'a>(format: Format, source: &str, text: &'a str) -> Result<Content<'a>> {
     if text.len() > MAX_BYTES {
         let error = Diagnostic::error(format!("{source} is over 2 GB, the most that a path can search as a whole"));
-        return Err(error.with_remedy("Use paths that stay within their record"));
+        return Err(error.with_remedy("use paths that stay within their record"));
     }
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     match format {
@@ -34,7 +34,7 @@ fn json<'a>(source: &str, text: &'a str) -> Result<JsonTree<'a>> {
     let (mut tree, mut parser) = (JsonTree::new(text), Jiter::new(text.as_bytes()));
     loop {
         parser.peek().and_then(|peek| value(&mut parser, peek, &mut tree, 0)).map_err(|error| {
-            Diagnostic::error(format!("This is not valid JSON: {}", error.error_type)).at(Location::in_text(
+            Diagnostic::error(format!("this is not valid JSON: {}", error.error_type)).at(Location::in_text(
                 source,
                 text,
                 error.index,

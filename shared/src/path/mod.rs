@@ -64,7 +64,7 @@ impl Path {
 
     fn with_values(format: Format, text: &str, namespaces: &Namespaces, role: Role, values: Values) -> Result<Self> {
         if text.trim().is_empty() {
-            return Err(Diagnostic::error("The path is empty").with_remedy("Write `.` for the record itself"));
+            return Err(Diagnostic::error("the path is empty").with_remedy("write `.` for the record itself"));
         }
         let mut placeholders = Vec::<String>::new();
         let mut note_unbound = |name: &str| {
@@ -97,7 +97,7 @@ impl Path {
         }
         let bound = Self::with_values(self.format(), &self.0.text, &self.0.namespaces, self.0.role, &mut value_of)?;
         match bound.placeholders().first() {
-            Some(name) => Err(Diagnostic::error(format!("The path `{self}` has no value for `%[{name}]`"))),
+            Some(name) => Err(Diagnostic::error(format!("the path `{self}` has no value for `%[{name}]`"))),
             None => Ok(bound),
         }
     }

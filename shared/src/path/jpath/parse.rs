@@ -15,7 +15,7 @@ pub fn parse(cursor: &mut Cursor, role: Role) -> Result<JPath> {
     match role {
         Role::Records if path.gives_key => {
             let error = cursor.error(cursor.at, "`key()` gives a value, and this path must lead to records");
-            return Err(error.with_remedy("End the path before `key()`, and add a field whose path is `key()`"));
+            return Err(error.with_remedy("end the path before `key()`, and add a field whose path is `key()`"));
         }
         Role::Records if ends_in_name => path.steps.push(Step { kind: StepKind::Each, span: cursor.at..cursor.at }),
         Role::Field => {
@@ -144,16 +144,16 @@ fn position(cursor: &mut Cursor) -> Result<Option<i32>> {
     match name.parse() {
         _ if !cursor.sees("]") => {}
         Ok(0) => {
-            return Err(cursor.error(start, "Positions count from 1").with_remedy("Write `[1]` for the first item"));
+            return Err(cursor.error(start, "positions count from 1").with_remedy("write `[1]` for the first item"));
         }
         Ok(position) => return Ok(Some(position)),
         _ if name == "*" => {
-            return Err(cursor.error(start, "JPath has no `[*]`").with_remedy("Write `[]` for every item"));
+            return Err(cursor.error(start, "JPath has no `[*]`").with_remedy("write `[]` for every item"));
         }
         _ if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit() || b":,".contains(&byte)) => {
             return Err(cursor
-                .error(start, "This is not a position")
-                .with_remedy("Write one, such as `[2]` or `[-1]`"));
+                .error(start, "this is not a position")
+                .with_remedy("write one, such as `[2]` or `[-1]`"));
         }
         _ => {}
     }

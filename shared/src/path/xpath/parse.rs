@@ -34,11 +34,11 @@ pub fn parse(cursor: &mut Cursor, namespaces: &Namespaces, role: Role) -> Result
     let expression = Parser { cursor, namespaces }.expression(0)?;
     cursor.finish("`/`, an operator or its end")?;
     if role == Role::Records && expression.result() != Type::Nodes {
-        return Err(cursor.error(0, "This path gives a value, and it must lead to records"));
+        return Err(cursor.error(0, "this path gives a value, and it must lead to records"));
     }
     if role == Role::Field && expression.counts_position() {
-        let error = cursor.error(0, "Outside square brackets, `position()` and `last()` would be 1 in every row");
-        return Err(error.with_remedy("Write `count(preceding-sibling::*) + 1` for an element's position"));
+        let error = cursor.error(0, "outside square brackets, `position()` and `last()` would be 1 in every row");
+        return Err(error.with_remedy("write `count(preceding-sibling::*) + 1` for an element's position"));
     }
     Ok(expression)
 }
@@ -119,7 +119,7 @@ impl Parser<'_, '_> {
                 return Ok(primary);
             }
             if primary.result() != Type::Nodes {
-                return Err(self.cursor.error(offset, "This gives a value, so no `/` or `[` can follow it"));
+                return Err(self.cursor.error(offset, "this gives a value, so no `/` or `[` can follow it"));
             }
             Start::Nodes(Box::new(primary), predicates)
         } else if let Some(after) = self.cursor.rest().strip_prefix('/').map(str::trim_start) {
@@ -215,7 +215,7 @@ impl Parser<'_, '_> {
     fn unknown<'k>(&self, kind: &str, name: &str, known: impl Iterator<Item = &'k str>, start: usize) -> Diagnostic {
         let error = self.cursor.error(start, format!("XPath 1.0 has no {kind} {}", quoted(name)));
         match closest(name, known) {
-            Some(meant) => error.with_remedy(format!("Did you mean `{meant}`?")),
+            Some(meant) => error.with_remedy(format!("did you mean `{meant}`?")),
             None => error,
         }
     }
@@ -288,8 +288,8 @@ impl Parser<'_, '_> {
             Some((_, Test::Instruction(_))) => Test::Instruction(self.cursor.literal()?),
             Some((_, test)) => test,
             None => {
-                let error = self.cursor.error(start, "In XPath 1.0 a function cannot be a step");
-                return Err(error.with_remedy(format!("Put the path inside it, as in `{name}(a/b)`")));
+                let error = self.cursor.error(start, "in XPath 1.0 a function cannot be a step");
+                return Err(error.with_remedy(format!("put the path inside it, as in `{name}(a/b)`")));
             }
         };
         if self.cursor.eat(")") { Ok(test) } else { Err(self.cursor.expected("`)`")) }
@@ -309,12 +309,12 @@ impl Parser<'_, '_> {
             None => {
                 let declared: Vec<_> = self.namespaces.keys().map(|prefix| quoted(prefix)).collect();
                 let remedy = match declared.is_empty() {
-                    true => "Declare it under `[namespaces]`, or leave it out".into(),
-                    false => format!("Declare it under `[namespaces]`, or use one of {}", declared.join(", ")),
+                    true => "declare it under `[namespaces]`, or leave it out".into(),
+                    false => format!("declare it under `[namespaces]`, or use one of {}", declared.join(", ")),
                 };
                 Err(self
                     .cursor
-                    .error(start, format!("The prefix {} is not declared", quoted(prefix)))
+                    .error(start, format!("the prefix {} is not declared", quoted(prefix)))
                     .with_remedy(remedy))
             }
         }
