@@ -1,6 +1,8 @@
 //! The `pleach` command.
 
+mod output;
 mod page;
+mod progress;
 mod serve;
 
 use std::process::ExitCode;

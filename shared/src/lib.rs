@@ -4,6 +4,7 @@
 
 pub mod definition;
 pub mod diagnostic;
+pub mod export;
 pub mod input;
 pub mod path;
 pub mod profile;

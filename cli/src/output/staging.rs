@@ -1,0 +1,173 @@
+//! Files written out of sight, and moved into place only when all of them are complete.
+
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use pleach_core::export::Output;
+use pleach_core::{Diagnostic, Result};
+use tempfile::TempDir;
+
+const PREFIX: &str = ".pleach-unfinished-";
+/// The exit status that shells give to a program ended by Ctrl-C.
+const INTERRUPTED: i32 = 130;
+
+/// The folder to remove on a signal. Holding the lock makes the signal wait.
+static UNFINISHED: Mutex<Option<PathBuf>> = Mutex::new(None);
+
+pub(super) struct Staging {
+    /// Released before the folder is removed. While it is held, other runs leave the folder alone.
+    _lock: File,
+    /// On the target's file system, so that moving is renaming.
+    hidden: TempDir,
+    target: PathBuf,
+    is_folder: bool,
+    /// Each staged file, and where it goes.
+    moves: Vec<(PathBuf, PathBuf)>,
+}
+
+pub(super) fn cannot_write(path: &Path, cause: &dyn Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot write {}: {cause}", path.display()))
+}
+
+fn unfinished() -> MutexGuard<'static, Option<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Staging {
+    pub fn for_file(path: &Path) -> Result<Self> {
+        Self::new(path, false).map_err(|error| cannot_write(path, &error))
+    }
+
+    pub fn for_folder(path: &Path) -> Result<Self> {
+        Self::new(path, true).map_err(|error| cannot_write(path, &error))
+    }
+
+    fn new(path: &Path, is_folder: bool) -> io::Result<Self> {
+        // A link is followed rather than replaced.
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let mut places = target.ancestors().skip(usize::from(!is_folder));
+        let home = places.find(|place| place.exists()).filter(|place| place.is_dir());
+        let home = home.ok_or(io::ErrorKind::NotADirectory)?;
+        remove_abandoned(home);
+
+        let mut unfinished = unfinished();
+        // If the handler cannot be set, a signal is no worse than a kill: the next run clears up.
+        _ = ctrlc::set_handler(|| {
+            let folder = self::unfinished();
+            folder.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
+            std::process::exit(INTERRUPTED);
+        });
+        let hidden = tempfile::Builder::new().prefix(PREFIX).tempdir_in(home)?;
+        *unfinished = Some(hidden.path().into());
+        let lock = File::create(hidden.path().join("starting"))?;
+        if lock.lock().is_ok() {
+            fs::rename(hidden.path().join("starting"), hidden.path().join("lock"))?;
+        }
+        Ok(Self { _lock: lock, hidden, target, is_folder, moves: Vec::new() })
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.hidden.path()
+    }
+
+    /// Makes an empty staged file. Gives its path, and the path it will have.
+    pub fn reserve(&mut self, name: &str) -> Result<(PathBuf, PathBuf)> {
+        let target = if self.is_folder { self.target.join(name) } else { self.target.clone() };
+        // It has no format's extension, so that no pattern such as `**/*.csv` takes it for output.
+        let staged = self.folder().join(format!("{}.partial", self.moves.len()));
+        if target.is_dir() {
+            return Err(cannot_write(&target, &"a folder has that name"));
+        }
+        File::create(&staged).map_err(|error| cannot_write(&target, &error))?;
+        self.moves.push((staged.clone(), target.clone()));
+        Ok((staged, target))
+    }
+
+    pub fn create(&mut self, name: &str) -> Result<Output> {
+        let (staged, target) = self.reserve(name)?;
+        Ok(Box::new(BufWriter::with_capacity(64 << 10, Appender { staged, target })))
+    }
+
+    /// Puts every file in place, or none.
+    pub fn commit(&mut self) -> Result<Vec<Diagnostic>> {
+        let _no_interruption = unfinished();
+        let failed = |error: io::Error| cannot_write(&self.target, &error);
+        if let Some(parent) = self.target.parent() {
+            fs::create_dir_all(parent).map_err(failed)?;
+        }
+        if self.is_folder && !self.target.exists() {
+            // A new folder appears in one step.
+            let complete = self.folder().join("complete");
+            fs::create_dir(&complete).map_err(failed)?;
+            for (staged, target) in &self.moves {
+                fs::rename(staged, complete.join(target.file_name().unwrap_or_default())).map_err(failed)?;
+            }
+            return fs::rename(complete, &self.target).map(|()| Vec::new()).map_err(failed);
+        }
+        for (done, (staged, target)) in self.moves.iter().enumerate() {
+            if let Err(error) = replace(staged, target) {
+                self.moves[..done].iter().for_each(|(staged, target)| restore(staged, target));
+                return Err(cannot_write(target, &error));
+            }
+        }
+        Ok(self.note_other_files().into_iter().collect())
+    }
+
+    /// A table that the source no longer has would otherwise pass for part of this run.
+    fn note_other_files(&self) -> Option<Diagnostic> {
+        let extension = self.moves.first().filter(|_| self.is_folder)?.1.extension()?;
+        let ours: std::collections::HashSet<_> = self.moves.iter().map(|(_, target)| target).collect();
+        let paths = fs::read_dir(&self.target).ok()?.flatten().map(|entry| entry.path());
+        let others = paths.filter(|path| path.extension() == Some(extension) && !ours.contains(path));
+        let mut names: Vec<_> = others.filter_map(|path| Some(path.file_name()?.display().to_string())).collect();
+        names.sort();
+        let more = if names.len() > 5 { format!(" and {} more", names.split_off(5).len()) } else { String::new() };
+        let note = format!("the folder also holds {}{more}, which this run did not write", names.join(", "));
+        (!names.is_empty()).then(|| Diagnostic::note(note))
+    }
+}
+
+/// Moves `staged` over `target`, whose permissions it takes, and keeps the old file for [`restore`].
+fn replace(staged: &Path, target: &Path) -> io::Result<()> {
+    if let Ok(old) = target.metadata() {
+        fs::set_permissions(staged, old.permissions())?;
+        let kept = staged.with_extension("earlier");
+        fs::hard_link(target, &kept).or_else(|_| fs::copy(target, &kept).map(drop))?;
+    }
+    fs::rename(staged, target)
+}
+
+fn restore(staged: &Path, target: &Path) {
+    let kept = staged.with_extension("earlier");
+    _ = if kept.exists() { fs::rename(kept, target) } else { fs::remove_file(target) };
+}
+
+/// Removes what killed runs left in `folder`. A live run holds its lock.
+fn remove_abandoned(folder: &Path) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_staging = entry.file_name().to_string_lossy().starts_with(PREFIX);
+        if is_staging && File::open(entry.path().join("lock")).is_ok_and(|lock| lock.try_lock().is_ok()) {
+            _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+/// Opens its file for each write, since a definition can have more transactions than a process can have open files.
+struct Appender {
+    staged: PathBuf,
+    target: PathBuf,
+}
+
+impl Write for Appender {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = File::options().append(true).open(&self.staged).and_then(|mut file| file.write(bytes));
+        written.map_err(|error| io::Error::new(error.kind(), format!("{}: {error}", self.target.display())))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

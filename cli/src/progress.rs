@@ -1,0 +1,42 @@
+//! A progress bar on standard error, drawn only on a terminal.
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
+
+/// A job that ends sooner than this never shows a bar.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+/// One pass over the input. Dropping it clears the line.
+pub struct Progress {
+    bar: ProgressBar,
+    started: Instant,
+}
+
+impl Progress {
+    pub fn new(label: &'static str, total_bytes: u64) -> Self {
+        let style = ProgressStyle::with_template("{msg:>9} {wide_bar:.cyan/blue} {bytes}/{total_bytes}, {eta} left");
+        let bar = ProgressBar::with_draw_target(Some(total_bytes), ProgressDrawTarget::hidden())
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─"))
+            .with_message(label)
+            .with_finish(ProgressFinish::AndClear);
+        Self { bar, started: Instant::now() }
+    }
+
+    pub fn set(&self, bytes: u64) {
+        if self.bar.is_hidden() && self.started.elapsed() > PATIENCE {
+            // This target stays hidden unless it is a terminal.
+            self.bar.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        self.bar.set_position(bytes);
+    }
+}
+
+/// Does `job`, whose length is unknown, behind a spinner.
+pub fn while_busy<T>(label: &'static str, job: impl FnOnce() -> T) -> T {
+    let spinner = ProgressBar::new_spinner().with_message(label).with_finish(ProgressFinish::AndClear);
+    if !spinner.is_hidden() {
+        spinner.enable_steady_tick(Duration::from_millis(100));
+    }
+    job()
+}

@@ -1,0 +1,56 @@
+//! The cell of a Date or Date/Time, for formats that store real dates.
+
+use jiff::SignedDuration;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::fmt::temporal::Pieces;
+
+/// Where [`Moment::wall`] counts from.
+pub(super) const EPOCH: DateTime = Date::constant(1970, 1, 1).at(0, 0, 0, 0);
+
+/// A date and time as distances, which unlike a timestamp reach the last second of the year 9999.
+pub(super) struct Moment {
+    /// What the clock showed, since [`EPOCH`].
+    pub wall: SignedDuration,
+    pub offset: Option<SignedDuration>,
+}
+
+impl Moment {
+    #[inline]
+    pub fn of(cell: &str) -> Option<Self> {
+        let pieces = Pieces::parse(cell).ok()?;
+        let wall = pieces.date().to_datetime(pieces.time().unwrap_or(Time::midnight())).duration_since(EPOCH);
+        let offset = pieces.to_numeric_offset().map(|offset| SignedDuration::from_secs(offset.seconds().into()));
+        Some(Self { wall, offset })
+    }
+
+    /// The time since [`EPOCH`] in UTC, or on the clock if there is no zone.
+    #[inline]
+    pub fn since_epoch(&self) -> SignedDuration {
+        self.wall - self.offset.unwrap_or_default()
+    }
+}
+
+/// The parts of a cell that decide which types can hold it.
+pub(super) struct Spelling<'a> {
+    pub year: &'a str,
+    /// With its point.
+    pub fraction: &'a str,
+    pub zone: &'a str,
+}
+
+impl<'a> Spelling<'a> {
+    /// `None` for what no format's dates hold: a year before 1, a leap second, a time finer than nanoseconds.
+    #[inline]
+    pub fn of(cell: &'a str) -> Option<Self> {
+        let year = cell.get(..4).filter(|year| year.as_bytes() > b"0000".as_slice())?;
+        let rest = cell.get("2026-03-29T01:30:00".len()..).unwrap_or_default();
+        let (fraction, zone) = rest.split_at(rest.bytes().take_while(|b| *b == b'.' || b.is_ascii_digit()).count());
+        (fraction.len() <= 10 && cell.get(17..19) != Some("60")).then_some(Self { year, fraction, zone })
+    }
+
+    /// The digits that the fraction of a second needs.
+    #[inline]
+    pub fn precision(&self) -> usize {
+        self.fraction.trim_end_matches('0').len().saturating_sub(1)
+    }
+}

@@ -1,0 +1,132 @@
+//! What a column's cells need of a type that is to hold them exactly.
+//!
+//! This is measured from the finished cells rather than in detection, so it is also right for a saved definition, a
+//! calculated field and a filtered transaction.
+
+use super::digits::Digits;
+use super::moment::Spelling;
+use crate::Diagnostic;
+use crate::definition::FieldType;
+use crate::diagnostic::quoted;
+use crate::table::{Batch, Column, Heading, Key, Table};
+
+/// A table and the needs of its rows so far.
+#[derive(Clone)]
+pub(super) struct Measured {
+    pub table: Table,
+    pub rows: u64,
+    /// One for each of the table's headings.
+    pub columns: Vec<Needs>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Needs {
+    pub name: String,
+    pub kind: FieldType,
+    pub key: Option<Key>,
+    /// The longest cell, in bytes.
+    pub longest: usize,
+    /// Whether a cell has the character U+0000.
+    pub has_nul: bool,
+    /// Whether a cell holds the source's text because it doesn't fit the type.
+    pub has_misfit: bool,
+    pub whole_places: u64,
+    /// The places after the point, of a number or of a time's seconds.
+    pub scale: u64,
+    pub exceeds_64_bits: bool,
+    pub has_zoned: bool,
+    pub has_unzoned: bool,
+    /// Whether a year is outside those that 64 bits of nanoseconds reach.
+    pub has_distant_year: bool,
+    /// Whether a date is beyond every format's dates.
+    pub has_strange_date: bool,
+}
+
+impl Measured {
+    pub fn all(tables: &[Table]) -> Vec<Self> {
+        let measured = |table: &Table| {
+            let keys = table.keys().map(Some).chain(std::iter::repeat(None));
+            let needs = |(Heading { name, kind }, key)| Needs { name, kind, key, ..Needs::default() };
+            Self { table: table.clone(), rows: 0, columns: table.headings().zip(keys).map(needs).collect() }
+        };
+        tables.iter().map(measured).collect()
+    }
+
+    /// The number of columns before the first field.
+    pub fn key_count(&self) -> usize {
+        self.columns.len() - self.table.fields.len()
+    }
+
+    pub fn observe(&mut self, batch: &Batch) {
+        self.rows += batch.len() as u64;
+        let key_count = self.key_count();
+        let (keys, fields) = self.columns.split_at_mut(key_count);
+        if let Some(source) = keys.last_mut().filter(|needs| needs.key == Some(Key::Source)) {
+            source.longest = source.longest.max(batch.source.len());
+        }
+        for misfit in &batch.misfits {
+            fields[misfit.field].has_misfit = true;
+        }
+        fields.iter_mut().zip(&batch.columns).for_each(|(needs, column)| needs.observe(column));
+    }
+
+    /// Says that `format` gets a column as text, and why.
+    pub fn written_as_text(&self, column: &Needs, format: &str, reason: &str) -> Diagnostic {
+        let (name, table) = (quoted(&column.name), quoted(&self.table.name));
+        let note = Diagnostic::note(format!("{name} in {table} is text in {format}, because {reason}"));
+        let note = note.about(&self.table.name, Some(&column.name));
+        if reason == MIXED_ZONES { note.with_remedy("name a time zone for the export to get real dates") } else { note }
+    }
+}
+
+const MIXED_ZONES: &str = "only some of its times have a zone";
+
+impl Needs {
+    fn observe(&mut self, column: &Column) {
+        self.longest = column.values().map(str::len).fold(self.longest, usize::max);
+        if self.kind == FieldType::Text || self.has_misfit {
+            self.has_nul |= memchr::memchr(0, column.text().as_bytes()).is_some();
+        } else if self.kind.is_number() {
+            column.values().for_each(|cell| self.observe_number(cell));
+        } else if self.kind != FieldType::Boolean {
+            column.values().for_each(|cell| self.observe_date(cell));
+        }
+    }
+
+    fn observe_number(&mut self, cell: &str) {
+        let digits = Digits::of(cell);
+        self.whole_places = self.whole_places.max(digits.whole_places());
+        self.scale = self.scale.max(digits.scale());
+        if digits.whole_places() > 18 {
+            self.exceeds_64_bits |= digits.scaled(0).is_none_or(|number| i64::try_from(number).is_err());
+        }
+    }
+
+    fn observe_date(&mut self, cell: &str) {
+        // PostgreSQL takes offsets up to 15:59, which is past every real one.
+        match Spelling::of(cell).filter(|spelling| spelling.zone.get(1..3).is_none_or(|hours| hours < "16")) {
+            Some(spelling) => {
+                self.scale = self.scale.max(spelling.precision() as u64);
+                self.has_zoned |= !spelling.zone.is_empty();
+                self.has_unzoned |= spelling.zone.is_empty();
+                self.has_distant_year |= !("1678".."2262").contains(&spelling.year);
+            }
+            None => self.has_strange_date = true,
+        }
+    }
+
+    /// Whether a 64-bit integer holds every cell.
+    pub fn is_64_bit_integer(&self) -> bool {
+        self.kind == FieldType::Integer && self.scale == 0 && !self.exceeds_64_bits
+    }
+
+    /// Why no column of one type, other than text, can hold the cells.
+    pub fn obstacle(&self) -> Option<&'static str> {
+        let obstacles = [
+            (self.has_misfit, "some of its values don't fit its type"),
+            (self.has_strange_date, "one of its dates is out of range"),
+            (self.has_zoned && self.has_unzoned, MIXED_ZONES),
+        ];
+        obstacles.into_iter().find_map(|(holds, reason)| holds.then_some(reason))
+    }
+}
