@@ -8,10 +8,14 @@ pub mod export;
 pub mod input;
 pub mod path;
 pub mod profile;
+mod scan;
 pub mod service;
 pub mod stored;
+pub mod summary;
 pub mod table;
+pub mod value;
 
 pub use definition::Definition;
 pub use diagnostic::{Diagnostic, Result};
 pub use input::Document;
+pub use scan::MAX_DEPTH;

@@ -1,8 +1,17 @@
 //! Documents, and their bytes as text.
 
+mod window;
+
 use std::fmt;
 use std::io::{self, Cursor, Read};
+use std::num::NonZeroUsize;
 use std::sync::Arc;
+
+pub use window::MAX_TOKEN;
+pub(crate) use window::{View, Window};
+
+use crate::definition::Format;
+use crate::diagnostic::{Diagnostic, Location, Result, quoted};
 
 /// Bytes that can be read more than once, since detection and reading are separate passes.
 pub trait Content: Send + Sync {
@@ -21,12 +30,14 @@ pub struct Document {
     pub encoding: Option<String>,
     /// The charset that an HTTP reply named.
     pub charset: Option<String>,
+    /// How many bytes are read between batches, if not the usual 256 KB. The rows are the same for any size.
+    pub window: Option<NonZeroUsize>,
     content: Arc<dyn Content>,
 }
 
 impl Document {
     pub fn new(name: &str, content: impl Content + 'static) -> Self {
-        Self { name: name.into(), encoding: None, charset: None, content: Arc::new(content) }
+        Self { name: name.into(), encoding: None, charset: None, window: None, content: Arc::new(content) }
     }
 
     /// A document held in memory.
@@ -36,6 +47,66 @@ impl Document {
 
     pub fn size(&self) -> u64 {
         self.content.size()
+    }
+
+    /// Whether it is JSON or XML, going by its first character.
+    pub fn format(&self) -> Result<Format> {
+        let mut window = Window::open(self, Some(128))?;
+        let mut consumed = 0;
+        loop {
+            let view = self.slide(&mut window, consumed)?;
+            match view.text.trim_ascii_start().as_bytes().first() {
+                Some(b'<') => return Ok(Format::Xml),
+                Some(_) => return Ok(Format::Json),
+                None if view.last => {
+                    return Err(Diagnostic::error(format!("{} is empty", quoted(&self.name)))
+                        .with_remedy("give a document of JSON, JSON Lines or XML"));
+                }
+                None => consumed = view.text.len(),
+            }
+        }
+    }
+
+    /// The whole document as text.
+    pub fn text(&self) -> Result<String> {
+        let mut window = self.open()?;
+        let mut text = String::with_capacity(usize::try_from(self.size()).unwrap_or_default());
+        let mut consumed = 0;
+        loop {
+            let view = self.slide(&mut window, consumed)?;
+            text.push_str(view.text);
+            if view.last {
+                return Ok(text);
+            }
+            consumed = view.text.len();
+        }
+    }
+
+    pub(crate) fn open(&self) -> Result<Window> {
+        Window::open(self, self.window.map(NonZeroUsize::get))
+    }
+
+    pub(crate) fn slide<'a>(&self, window: &'a mut Window, consumed: usize) -> Result<View<'a>> {
+        window.slide(consumed).map_err(|(error, offset)| match offset {
+            Some(offset) => self.locate(error, offset),
+            None => error,
+        })
+    }
+
+    /// Gives `error` the place of byte `offset` of the text. Lines are counted only now, by reading again.
+    pub(crate) fn locate(&self, error: Diagnostic, offset: u64) -> Diagnostic {
+        let Ok(mut window) = Window::open(self, None) else { return error };
+        let mut location = Location::start_of(&self.name);
+        let mut consumed = 0;
+        while let Ok(View { text, start, last }) = window.slide(consumed) {
+            consumed = text.floor_char_boundary((offset - start).min(text.len() as u64) as usize);
+            location.advance(&text[..consumed]);
+            location.look_ahead(&text[consumed..]);
+            if last || consumed == 0 {
+                break;
+            }
+        }
+        error.at(location)
     }
 }
 

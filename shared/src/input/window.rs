@@ -1,0 +1,177 @@
+//! A sliding window of decoded text, so that a document of any size is read in flat memory.
+
+use std::io::{self, ErrorKind, Read};
+
+use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+
+use super::Document;
+use crate::diagnostic::{Diagnostic, Result, quoted};
+
+/// Fits the processor's second-level cache, together with the columns that it fills.
+const WINDOW: usize = 256 << 10;
+/// The longest string, text or tag, since one token must fit in the window.
+pub const MAX_TOKEN: usize = 256 << 20;
+/// Room for a byte order mark and an XML declaration.
+const HEAD: u64 = 256;
+
+pub(crate) struct Window {
+    name: std::sync::Arc<str>,
+    source: Box<dyn Read + Send>,
+    encoding: &'static Encoding,
+    decoder: Option<Decoder>,
+    undecoded: Vec<u8>,
+    buffer: Vec<u8>,
+    filled: usize,
+    /// How many bytes to ask the source for at once.
+    step: usize,
+    start: u64,
+    bytes_read: u64,
+    ended: bool,
+    /// Whether undecodable bytes follow the text that was last shown.
+    broken: bool,
+}
+
+/// Part of a document's text.
+#[derive(Clone, Copy)]
+pub(crate) struct View<'a> {
+    pub text: &'a str,
+    /// The offset of `text` in the whole text.
+    pub start: u64,
+    pub last: bool,
+}
+
+impl Window {
+    pub fn open(document: &Document, step: Option<usize>) -> Result<Self> {
+        let failed = |error| unreadable(&document.name, &error);
+        let mut source = document.content.open().map_err(failed)?;
+        let mut head = Vec::with_capacity(HEAD as usize);
+        source.by_ref().take(HEAD).read_to_end(&mut head).map_err(failed)?;
+        let (encoding, mark) = encoding_of(document, &head)?;
+        head.drain(..mark);
+        Ok(Self {
+            name: document.name.clone(),
+            source: Box::new(io::Cursor::new(head).chain(source)),
+            encoding,
+            decoder: (encoding != UTF_8).then(|| encoding.new_decoder_without_bom_handling()),
+            undecoded: Vec::new(),
+            buffer: Vec::new(),
+            filled: 0,
+            step: step.unwrap_or_else(|| document.size().saturating_add(1).clamp(HEAD, WINDOW as u64) as usize),
+            start: 0,
+            bytes_read: mark as u64,
+            ended: false,
+            broken: false,
+        })
+    }
+
+    /// How much of the source has been read, in its own encoding.
+    pub fn bytes_read(&self) -> u64 {
+        self.bytes_read
+    }
+
+    /// Drops the first `consumed` bytes of the last view, and shows the rest with more text after it.
+    ///
+    /// An error that belongs to a place in the text comes with its offset.
+    pub fn slide(&mut self, consumed: usize) -> Result<View<'_>, (Diagnostic, Option<u64>)> {
+        if self.broken {
+            let error = Diagnostic::error(format!("the bytes here are not valid {}", self.encoding.name()))
+                .with_remedy("set the encoding that the file was saved in, such as --encoding windows-1252");
+            return Err((error, Some(self.start + self.filled as u64)));
+        }
+        self.buffer.copy_within(consumed..self.filled, 0);
+        self.filled -= consumed;
+        self.start += consumed as u64;
+        if self.filled > MAX_TOKEN {
+            let error = Diagnostic::error(format!("one value here is longer than the limit of {} MB", MAX_TOKEN >> 20))
+                .with_remedy("check that its closing quote or tag is there");
+            return Err((error, Some(self.start)));
+        }
+        // Doubling keeps the retries of one long token linear in its length.
+        self.fill(self.step.max(self.filled)).map_err(|error| (unreadable(&self.name, &error), None))?;
+
+        let bytes = &self.buffer[..self.filled];
+        let whole = if self.ended { bytes } else { without_last_character(bytes) };
+        let text = simdutf8::basic::from_utf8(whole).unwrap_or_else(|_| {
+            self.broken = true;
+            whole.utf8_chunks().next().map_or("", |chunk| chunk.valid())
+        });
+        if self.broken {
+            self.filled = text.len();
+        }
+        Ok(View { text, start: self.start, last: self.ended && !self.broken })
+    }
+
+    fn fill(&mut self, wanted: usize) -> io::Result<()> {
+        let Some(decoder) = &mut self.decoder else {
+            let read = read_fully(&mut self.source, room(&mut self.buffer, self.filled, wanted))?;
+            self.filled += read;
+            self.bytes_read += read as u64;
+            self.ended = read < wanted;
+            return Ok(());
+        };
+        let read = read_fully(&mut self.source, room(&mut self.undecoded, 0, wanted))?;
+        self.bytes_read += read as u64;
+        self.ended = read < wanted;
+        let most = decoder.max_utf8_buffer_length_without_replacement(read).ok_or(ErrorKind::OutOfMemory)?;
+        let target = room(&mut self.buffer, self.filled, most);
+        let (result, _, written) =
+            decoder.decode_to_utf8_without_replacement(&self.undecoded[..read], target, self.ended);
+        self.filled += written;
+        self.broken = result != DecoderResult::InputEmpty;
+        self.ended |= self.broken;
+        Ok(())
+    }
+}
+
+/// A byte order mark decides, else the user's setting, else the HTTP charset or XML declaration, else UTF-8.
+fn encoding_of(document: &Document, head: &[u8]) -> Result<(&'static Encoding, usize)> {
+    let named = |label: &[u8]| {
+        Encoding::for_label_no_replacement(label).ok_or_else(|| {
+            Diagnostic::error(format!("the encoding {} is not known", quoted(&String::from_utf8_lossy(label))))
+                .with_remedy("set one such as utf-8, utf-16le, windows-1252 or shift_jis with --encoding")
+        })
+    };
+    Ok(match (Encoding::for_bom(head), document.encoding.as_ref().or(document.charset.as_ref()), declared(head)) {
+        (Some(marked), ..) => marked,
+        (_, Some(label), _) => (named(label.as_bytes())?, 0),
+        // A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+        (_, _, Some(label)) => (named(label)?.output_encoding(), 0),
+        _ => (UTF_8, 0),
+    })
+}
+
+fn declared(head: &[u8]) -> Option<&[u8]> {
+    let declaration = head.trim_ascii_start().strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    let at = declaration.windows(8).position(|word| word == b"encoding")?;
+    declaration[at..].split(|byte| matches!(byte, b'"' | b'\'')).nth(1)
+}
+
+/// A window may end inside a character, so a last one that is not ASCII waits for the next view.
+fn without_last_character(bytes: &[u8]) -> &[u8] {
+    let tail = bytes.iter().rev().take(4).take_while(|byte| !byte.is_ascii()).position(|&byte| byte >= 0xc0);
+    &bytes[..bytes.len() - tail.map_or(0, |after_lead| after_lead + 1)]
+}
+
+fn room(buffer: &mut Vec<u8>, from: usize, length: usize) -> &mut [u8] {
+    if buffer.len() < from + length {
+        buffer.resize(from + length, 0);
+    }
+    &mut buffer[from..from + length]
+}
+
+fn read_fully(source: &mut dyn Read, target: &mut [u8]) -> io::Result<usize> {
+    let mut filled = 0;
+    while filled < target.len() {
+        match source.read(&mut target[filled..]) {
+            Ok(0) => break,
+            Ok(read) => filled += read,
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(filled)
+}
+
+fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot read {}: {error}", quoted(name)))
+}

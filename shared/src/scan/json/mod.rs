@@ -1,0 +1,203 @@
+//! JSON and JSON Lines.
+
+mod token;
+
+use super::bytes::{is_space, peek, skip_space};
+use super::places::Siblings;
+use super::{Container, Fault, Link, MAX_DEPTH, PlaceId, Places, Spot, TOP, Visitor};
+use crate::input::View;
+use crate::value::Scalar;
+use token::unexpected;
+
+#[derive(Clone, Copy)]
+struct Frame {
+    siblings: Siblings,
+    container: Container,
+    /// How many leading items have places of their own.
+    positions: u32,
+}
+
+/// Each step takes a separator, a key and a plain value or an opening bracket, or else nothing at all. So a step
+/// that the window's end cuts off can be taken again.
+#[derive(Default)]
+pub(super) struct Scanner {
+    open: Vec<Frame>,
+    /// Holds a string that had escapes.
+    space: String,
+    values: u64,
+    /// The first byte of the top-level value that ended on this line.
+    on_this_line: Option<u8>,
+}
+
+impl Scanner {
+    /// Visits all that is whole in `view`, keeping `consumed` at the end of it.
+    pub fn scan(
+        &mut self,
+        view: View,
+        consumed: &mut usize,
+        places: &mut Places,
+        visitor: &mut impl Visitor,
+    ) -> Result<(), Fault> {
+        let bytes = view.text.as_bytes();
+        loop {
+            if let Some(mut frame) = self.open.pop() {
+                let mut at = *consumed;
+                let outcome = self.inside(&mut frame, view, &mut at, places, visitor);
+                *consumed = at;
+                outcome.inspect_err(|_| self.open.push(frame))?;
+            }
+            let start = skip_space(bytes, *consumed);
+            if bytes[*consumed..start].iter().any(|byte| matches!(byte, b'\n' | b'\r')) {
+                self.on_this_line = None;
+            }
+            *consumed = start;
+            if start == bytes.len() && (self.values > 0 || !view.last) {
+                return Ok(());
+            }
+            // Some logs put whole objects back to back, which cannot be mistaken.
+            let first = peek(bytes, start);
+            if self.on_this_line.is_some_and(|before| (before, first) != (b'{', b'{')) {
+                return Err(token::after_the_end(view.text, start));
+            }
+            let spot = Spot { place: TOP, start: view.start + start as u64, position: self.values + 1 };
+            if let b'{' | b'[' = first {
+                self.open.push(enter(spot, first, places, visitor));
+                *consumed += 1;
+            } else {
+                let (scalar, text, end) = token::scalar(view, start, &mut self.space)?;
+                visitor.value(places, spot, view.start + end as u64, scalar, text);
+                *consumed = end;
+            }
+            self.values += 1;
+            self.on_this_line = Some(first);
+        }
+    }
+
+    /// Scans to the end of the top-level value. `frame` is the innermost open container, kept out of the stack.
+    #[inline(always)]
+    fn inside(
+        &mut self,
+        frame: &mut Frame,
+        view: View,
+        consumed: &mut usize,
+        places: &mut Places,
+        visitor: &mut impl Visitor,
+    ) -> Result<(), Fault> {
+        let bytes = view.text.as_bytes();
+        loop {
+            let mut at = *consumed;
+            let is_list = frame.container == Container::List;
+            let closer = if is_list { b']' } else { b'}' };
+            if frame.siblings.count > 0 && peek(bytes, at) == b',' {
+                at += 1;
+            } else {
+                let next = skip_space(bytes, at);
+                if peek(bytes, next) == closer {
+                    *consumed = next + 1;
+                    let end = view.start + *consumed as u64;
+                    visitor.close(frame.siblings.parent, frame.container, end, frame.siblings.count);
+                    let Some(outer) = self.open.pop() else { return Ok(()) };
+                    *frame = outer;
+                    continue;
+                } else if frame.siblings.count > 0 {
+                    if peek(bytes, next) != b',' {
+                        return Err(unexpected(view.text, next, if is_list { "`,` or `]`" } else { "`,` or `}`" }));
+                    }
+                    at = next + 1;
+                }
+            }
+
+            let place;
+            if is_list {
+                at = skip_space(bytes, at);
+                place = item(frame, peek(bytes, at), places, visitor);
+            } else if let Some(end) = places[frame.siblings.expected].opening.after(bytes, at) {
+                (place, at) = (frame.siblings.expected, end);
+            } else {
+                (place, at) = self.key(frame.siblings, view, at, places, visitor)?;
+            }
+            if is_space(peek(bytes, at)) {
+                at = skip_space(bytes, at);
+            }
+
+            let first = peek(bytes, at);
+            let spot = Spot { place, start: view.start + at as u64, position: frame.siblings.count + 1 };
+            if let b'{' | b'[' = first {
+                if self.open.len() + 1 >= MAX_DEPTH {
+                    return Err(Fault::too_deep(at));
+                }
+                pass(frame, spot, places, visitor);
+                self.open.push(std::mem::replace(frame, enter(spot, first, places, visitor)));
+                *consumed = at + 1;
+            } else {
+                let (scalar, text, end): (Scalar, _, _) = token::scalar(view, at, &mut self.space)?;
+                pass(frame, spot, places, visitor);
+                visitor.value(places, spot, view.start + end as u64, scalar, text);
+                *consumed = end;
+            }
+        }
+    }
+
+    /// Reads a key that was not the expected one, and returns its place and the start of its value.
+    #[inline(never)]
+    fn key(
+        &mut self,
+        siblings: Siblings,
+        view: View,
+        from: usize,
+        places: &mut Places,
+        visitor: &mut impl Visitor,
+    ) -> Result<(PlaceId, usize), Fault> {
+        let bytes = view.text.as_bytes();
+        let start = skip_space(bytes, from);
+        if peek(bytes, start) != b'"' {
+            return Err(unexpected(view.text, start, "a key in double quotes"));
+        }
+        let (key, end) = token::string(view.text, start, &mut self.space)?;
+        let colon = skip_space(bytes, end);
+        if peek(bytes, colon) != b':' {
+            return Err(unexpected(view.text, colon, "`:` after the key"));
+        }
+        let value = skip_space(bytes, colon + 1);
+        let place = places.child(siblings.parent, Link::Member, ("", key), visitor);
+        places.learn(&siblings, place, &bytes[from..value], view.start + start as u64);
+        Ok((place, value))
+    }
+}
+
+#[inline(always)]
+fn enter(spot: Spot, bracket: u8, places: &Places, visitor: &mut impl Visitor) -> Frame {
+    let container = if bracket == b'[' { Container::List } else { Container::Object };
+    visitor.open(places, spot, container);
+    let expected = if bracket == b'[' { TOP } else { places[spot.place].first };
+    Frame { siblings: Siblings::new(spot.place, expected, spot.start + 1), container, positions: 0 }
+}
+
+#[inline(always)]
+fn item(frame: &mut Frame, first: u8, places: &mut Places, visitor: &mut impl Visitor) -> PlaceId {
+    let Siblings { parent, previous, expected, count, .. } = frame.siblings;
+    if count == 0 {
+        frame.positions = visitor.positions(places, parent, first);
+    }
+    if count >= u64::from(frame.positions) {
+        return places.item(parent, visitor);
+    }
+    if expected != TOP {
+        return expected;
+    }
+    let place = places.child(parent, Link::Position(count as u32 + 1), ("", ""), visitor);
+    if previous != TOP {
+        places[previous].next = place;
+    }
+    place
+}
+
+#[inline(always)]
+fn pass(frame: &mut Frame, spot: Spot, places: &mut Places, visitor: &mut impl Visitor) {
+    if let Some(earlier) = frame.siblings.pass(places, spot.place, spot.start)
+        && frame.container == Container::Object
+        && places[spot.place].link == Link::Member
+    {
+        visitor.repeated(places, spot, earlier, false);
+    }
+}

@@ -1,0 +1,218 @@
+//! The one reader of JSON and XML syntax. It checks a document, and tells a [`Visitor`] what stands at which place.
+//!
+//! Offsets count bytes of decoded text, and carry on from one document to the next.
+
+mod bytes;
+mod json;
+mod places;
+mod repeats;
+mod xml;
+
+pub(crate) use places::{Link, PlaceId, Places, TOP};
+pub(crate) use repeats::Repeats;
+pub(crate) use xml::{Scopes, XML, XSI};
+
+use crate::definition::Format;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::input::{Document, View, Window};
+use crate::value::Scalar;
+
+/// The deepest nesting of objects, lists or elements.
+pub const MAX_DEPTH: usize = 512;
+
+/// Something that holds other values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Container {
+    Object,
+    List,
+    /// An XML element, or the document.
+    Element,
+    /// An element with `xsi:nil`.
+    Nil,
+}
+
+/// One occurrence of a place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spot {
+    pub place: PlaceId,
+    pub start: u64,
+    /// Among its siblings, counted from 1.
+    pub position: u64,
+}
+
+/// What a pass over a document does with it.
+pub(crate) trait Visitor {
+    /// Whether a new name gets a place of its own. Names that are data must not, or memory would grow with them.
+    fn admit(&mut self, places: &Places, parent: PlaceId, namespace: &str, local: &str) -> bool;
+    /// Called for each place but [`TOP`], before it is used.
+    fn added(&mut self, places: &Places, place: PlaceId);
+    /// How many leading items of a list, whose first item starts with `first`, get places of their own.
+    fn positions(&mut self, places: &Places, list: PlaceId, first: u8) -> u32;
+    /// This name was met before in this object or element, at offset `earlier`.
+    fn repeated(&mut self, places: &Places, spot: Spot, earlier: u64, adjacent: bool);
+    /// A plain JSON value or an attribute.
+    fn value(&mut self, places: &Places, spot: Spot, end: u64, scalar: Scalar, text: &str);
+    /// Stands for `open`, `text` and `close` of most elements that have only text.
+    fn leaf(&mut self, places: &Places, spot: Spot, end: u64, trimmed: &str, text: &str);
+    fn open(&mut self, places: &Places, spot: Spot, container: Container);
+    /// `children` counts items, members or child elements.
+    fn close(&mut self, place: PlaceId, container: Container, end: u64, children: u64);
+    /// Part of the text in the open element. One piece may come in several parts.
+    fn text(&mut self, text: &str);
+    /// Whether the space before a tag must be visited as text.
+    fn wants_space(&self) -> bool;
+    /// A comment or processing instruction, which ends a piece of text.
+    fn gap(&mut self) {}
+    /// A namespace declaration, before the element that bears it.
+    fn declared(&mut self, _prefix: &str, _uri: &str) {}
+    /// All of this text has been visited.
+    fn passed(&mut self, _text: &str, _start: u64, _places: &Places, _scopes: &Scopes) {}
+}
+
+/// A syntax error. One at the end of a window only means that more text is needed.
+struct Fault(Box<FaultAt>);
+
+struct FaultAt {
+    at: usize,
+    error: Diagnostic,
+    /// Whether it is certain that more text would not mend it.
+    lasting: bool,
+}
+
+impl Fault {
+    #[cold]
+    fn new(at: usize, message: impl Into<String>, remedy: &str) -> Self {
+        Self(Box::new(FaultAt { at, error: Diagnostic::error(message).with_remedy(remedy), lasting: false }))
+    }
+
+    #[cold]
+    fn lasting(at: usize, message: impl Into<String>, remedy: &str) -> Self {
+        Self::new(at, message, remedy).into_lasting()
+    }
+
+    fn into_lasting(mut self) -> Self {
+        self.0.lasting = true;
+        self
+    }
+
+    /// A fault within an entity is shown at the reference to it.
+    fn moved_to(mut self, at: usize) -> Self {
+        self.0.at = at;
+        self.into_lasting()
+    }
+
+    #[cold]
+    fn too_deep(at: usize) -> Self {
+        let message = format!("the document is nested deeper than the limit of {MAX_DEPTH} levels");
+        Self::new(at, message, "check that what is opened is also closed")
+    }
+}
+
+/// The character at `at`, as a message names it.
+fn found(text: &str, at: usize) -> String {
+    match text.get(at..).and_then(|rest| rest.chars().next()) {
+        None => "the end of the document".into(),
+        Some(c) if c.is_control() || c.is_whitespace() || c == '\u{feff}' => {
+            format!("the character U+{:04X}", u32::from(c))
+        }
+        Some(c) => format!("`{c}`"),
+    }
+}
+
+const CUT_SHORT: &str = "the document seems to be cut short; fetch or copy it again, whole";
+const WIDE_ENCODING: &str = "zero bytes suggest UTF-16 without a byte order mark; set --encoding utf-16le";
+
+enum Syntax {
+    Json(json::Scanner),
+    Xml(Box<xml::Scanner>),
+}
+
+struct Current {
+    document: Document,
+    window: Window,
+    syntax: Syntax,
+    consumed: usize,
+}
+
+/// Scans documents one after another, a window at a time.
+pub(crate) struct Scanner {
+    pub places: Places,
+    scopes: Scopes,
+    current: Option<Current>,
+    /// The offset of the current document's first byte.
+    base: u64,
+    /// The offset up to which text has been visited.
+    reached: u64,
+    bytes_before: u64,
+}
+
+impl Scanner {
+    pub fn new() -> Self {
+        Self { places: Places::new(), scopes: Scopes::default(), current: None, base: 0, reached: 0, bytes_before: 0 }
+    }
+
+    pub fn start(&mut self, document: &Document, format: Format) -> Result<()> {
+        let syntax = match format {
+            Format::Json => Syntax::Json(json::Scanner::default()),
+            Format::Xml => Syntax::Xml(Box::new(xml::Scanner::new(document.size()))),
+        };
+        self.bytes_before = self.bytes_read();
+        self.base = self.reached + 1;
+        self.reached = self.base;
+        self.current = Some(Current { document: document.clone(), window: document.open()?, syntax, consumed: 0 });
+        Ok(())
+    }
+
+    /// Source bytes read, over all documents.
+    pub fn bytes_read(&self) -> u64 {
+        self.bytes_before + self.current.as_ref().map_or(0, |current| current.window.bytes_read())
+    }
+
+    pub fn reached(&self) -> u64 {
+        self.reached
+    }
+
+    /// Whether the current document declares entities, so that its text alone does not say what it holds.
+    pub fn has_entities(&self) -> bool {
+        matches!(&self.current, Some(Current { syntax: Syntax::Xml(scanner), .. }) if scanner.has_entities())
+    }
+
+    /// Gives `error` the place of `offset`, which is in the current document.
+    pub fn locate(&self, error: Diagnostic, offset: u64) -> Diagnostic {
+        match &self.current {
+            Some(current) if !self.has_entities() => current.document.locate(error, offset.saturating_sub(self.base)),
+            _ => error,
+        }
+    }
+
+    /// Visits one more window, and says whether the document goes on after it.
+    pub fn advance(&mut self, visitor: &mut impl Visitor) -> Result<bool> {
+        let Some(Current { document, window, syntax, consumed }) = &mut self.current else { return Ok(false) };
+        let view = document.slide(window, *consumed)?;
+        let view = View { start: self.base + view.start, ..view };
+        *consumed = 0;
+        let outcome = match syntax {
+            Syntax::Json(scanner) => scanner.scan(view, consumed, &mut self.places, visitor),
+            Syntax::Xml(scanner) => scanner.scan(view, consumed, &mut self.places, &mut self.scopes, visitor),
+        };
+        if let Err(Fault(fault)) = outcome {
+            // No token needs more than this after the place of its fault to show that it is whole.
+            const LOOK_AHEAD: usize = 16;
+            let FaultAt { at, mut error, lasting } = *fault;
+            if lasting || view.last || at + LOOK_AHEAD < view.text.len() {
+                match view.text.as_bytes().get(at) {
+                    None => error.remedy = Some(CUT_SHORT.into()),
+                    Some(0) if view.start - self.base + (at as u64) < 4 => error.remedy = Some(WIDE_ENCODING.into()),
+                    _ => {}
+                }
+                return Err(document.locate(error, view.start - self.base + at as u64));
+            }
+        }
+        visitor.passed(&view.text[..*consumed], view.start, &self.places, &self.scopes);
+        self.reached = view.start + *consumed as u64;
+        if let Syntax::Xml(scanner) = syntax {
+            self.reached += scanner.skew();
+        }
+        Ok(!view.last)
+    }
+}

@@ -1,0 +1,58 @@
+//! The first pass: a summary of every shape in the documents, from which a definition follows.
+
+mod shape;
+mod survey;
+
+pub use shape::Shape;
+pub use survey::Survey;
+
+use crate::definition::{Format, Namespaces};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::input::Document;
+
+/// What some documents hold, without their values.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    pub format: Format,
+    /// Each namespace that a name is in, under the documents' prefix if that is free, or else an invented one.
+    pub namespaces: Namespaces,
+    /// The top-level JSON values, or the XML documents, whose members are their root elements.
+    pub root: Shape,
+    pub documents: u64,
+    /// What was noticed on the way, such as a repeated key.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Summary {
+    /// Surveys all of `documents`.
+    pub fn of(documents: &[Document]) -> Result<Self> {
+        let mut survey = Survey::new(documents.to_vec());
+        while survey.advance()? {}
+        Ok(survey.finish())
+    }
+
+    /// The prefix that paths use for `namespace`; empty for none.
+    pub fn prefix(&self, namespace: &str) -> &str {
+        prefix_in(&self.namespaces, namespace).unwrap_or_default()
+    }
+}
+
+pub(crate) fn prefix_in<'a>(namespaces: &'a Namespaces, namespace: &str) -> Option<&'a str> {
+    match namespace {
+        "" => Some(""),
+        crate::scan::XML => Some("xml"),
+        _ => namespaces.iter().find(|(_, uri)| *uri == namespace).map(|(prefix, _)| prefix.as_str()),
+    }
+}
+
+/// Adds `uri` to `namespaces`, under `wanted` if that is a free prefix, or else one made from `hint`.
+pub(crate) fn declare(namespaces: &mut Namespaces, uri: &str, wanted: &str, hint: &str) {
+    if prefix_in(namespaces, uri).is_some() {
+        return;
+    }
+    let initial = hint.chars().find(char::is_ascii_alphabetic).unwrap_or('n').to_ascii_lowercase();
+    let stem = if wanted.is_empty() { initial.into() } else { wanted.to_owned() };
+    let mut prefixes = std::iter::once(stem.clone()).chain((2..).map(|number| format!("{stem}{number}")));
+    let free = prefixes.find(|prefix| !namespaces.contains_key(prefix)).unwrap_or(stem);
+    namespaces.insert(free, uri.into());
+}

@@ -1,0 +1,149 @@
+//! What stands at one place, over all records.
+
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashMapExt};
+
+use crate::path::Name;
+use crate::value::Extent;
+
+/// Every value met at one path of names. Each is a null, a plain value, an object or a list.
+///
+/// An XML element with child elements counts as an object, and any other as a plain value. Elements are never
+/// lists: they [repeat](Self::repeats).
+#[derive(Clone, Debug, Default)]
+pub struct Shape {
+    /// Empty for the top, for items and for merged members.
+    pub name: Name,
+    pub nulls: u64,
+    pub values: Extent,
+    pub objects: u64,
+    pub lists: u64,
+    /// The start of the first plain value that was not empty.
+    pub example: String,
+    /// Keys or child elements, in the documents' order.
+    pub members: Vec<Shape>,
+    /// All further members together, where there were too many names to keep.
+    pub others: Option<Box<Shape>>,
+    /// Without `xsi:nil` and schema locations.
+    pub attributes: Vec<Shape>,
+
+    /// The leading items, each apart, of lists that may be rows.
+    pub positions: Vec<Shape>,
+    /// All other items. [`items`](Self::items) gives both together.
+    pub rest: Option<Box<Shape>>,
+    /// The lengths of the shortest and the longest list.
+    pub lengths: Option<(u64, u64)>,
+    /// Whether some list started with anything but an object.
+    pub leads_otherwise: bool,
+
+    /// How often this element came after one of the same name in its parent.
+    pub repeats: u64,
+    /// How many of those repeats had another element in between.
+    pub interrupted: u64,
+    /// How many elements had both child elements and text.
+    pub mixed: u64,
+    /// How many of those had letters or digits in their text.
+    pub wordy: u64,
+    /// Whether some element had no text of its own, and several elements within it.
+    pub structured: bool,
+}
+
+impl Shape {
+    /// How often it was met.
+    pub fn count(&self) -> u64 {
+        self.nulls + self.values.count + self.objects + self.lists
+    }
+
+    pub fn member(&self, name: &Name) -> Option<&Self> {
+        self.members.iter().find(|member| member.name == *name)
+    }
+
+    /// The items of its lists, unless all are empty.
+    pub fn items(&self) -> Option<Cow<'_, Self>> {
+        Self::together(self.positions.iter().chain(self.rest.as_deref()))
+    }
+
+    /// Its members as one shape, as `*` finds them.
+    pub fn any_member(&self) -> Option<Cow<'_, Self>> {
+        Self::together(self.members.iter().chain(self.others.as_deref()))
+    }
+
+    /// What `[]` finds: the items of its lists, and each other value but null.
+    pub fn each(&self) -> Option<Cow<'_, Self>> {
+        if self.objects + self.values.count == 0 {
+            return self.items();
+        }
+        if self.lists + self.nulls == 0 {
+            return Some(Cow::Borrowed(self));
+        }
+        let mut lone = Self {
+            values: self.values,
+            objects: self.objects,
+            example: self.example.clone(),
+            members: self.members.clone(),
+            others: self.others.clone(),
+            ..Self::default()
+        };
+        self.positions.iter().chain(self.rest.as_deref()).for_each(|item| lone.merge(item.clone()));
+        Some(Cow::Owned(lone))
+    }
+
+    /// Several shapes as one.
+    pub fn together<'a>(shapes: impl IntoIterator<Item = &'a Self>) -> Option<Cow<'a, Self>> {
+        let mut shapes = shapes.into_iter();
+        let mut all = Cow::Borrowed(shapes.next()?);
+        shapes.for_each(|shape| all.to_mut().merge(shape.clone()));
+        Some(all)
+    }
+
+    /// Adds what `other` saw, keeping this one's name.
+    pub fn merge(&mut self, other: Self) {
+        self.nulls += other.nulls;
+        self.values.merge(&other.values);
+        self.objects += other.objects;
+        self.lists += other.lists;
+        if self.example.is_empty() {
+            self.example = other.example;
+        }
+        merge_named(&mut self.members, other.members);
+        merge_named(&mut self.attributes, other.attributes);
+        merge_boxed(&mut self.others, other.others);
+        merge_boxed(&mut self.rest, other.rest);
+        let mut positions = other.positions.into_iter();
+        self.positions.iter_mut().zip(positions.by_ref()).for_each(|(ours, theirs)| ours.merge(theirs));
+        self.positions.extend(positions);
+        self.lengths = self.lengths.into_iter().chain(other.lengths).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        self.leads_otherwise |= other.leads_otherwise;
+        self.repeats += other.repeats;
+        self.interrupted += other.interrupted;
+        self.mixed += other.mixed;
+        self.wordy += other.wordy;
+        self.structured |= other.structured;
+    }
+}
+
+fn merge_boxed(ours: &mut Option<Box<Shape>>, theirs: Option<Box<Shape>>) {
+    match (ours.as_mut(), theirs) {
+        (Some(ours), Some(theirs)) => ours.merge(*theirs),
+        (None, theirs) => *ours = theirs,
+        (_, None) => {}
+    }
+}
+
+fn merge_named(ours: &mut Vec<Shape>, theirs: Vec<Shape>) {
+    const FEW: usize = 8;
+    let matches: Vec<Option<usize>> = if theirs.len() <= FEW {
+        theirs.iter().map(|shape| ours.iter().position(|known| known.name == shape.name)).collect()
+    } else {
+        let mut index = HashMap::with_capacity(ours.len());
+        index.extend(ours.iter().map(|known| &known.name).zip(0..));
+        theirs.iter().map(|shape| index.get(&shape.name).copied()).collect()
+    };
+    for (shape, known) in theirs.into_iter().zip(matches) {
+        match known {
+            Some(index) => ours[index].merge(shape),
+            None => ours.push(shape),
+        }
+    }
+}

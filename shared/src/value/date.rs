@@ -1,0 +1,233 @@
+//! Dates and times in the spellings that sources use.
+
+use jiff::Timestamp;
+use jiff::civil::{Date, DateTime, Time};
+use jiff::fmt::temporal::{DateTimePrinter, Pieces, PiecesOffset};
+use jiff::fmt::{rfc2822, strtime};
+use jiff::tz::Offset;
+
+use crate::diagnostic::{Diagnostic, Result, quoted};
+
+const DATE: usize = "2026-03-29".len();
+const DATE_TIME: usize = "2026-03-29T01:30:00".len();
+const MILLISECONDS_A_DAY: i64 = 86_400_000;
+
+/// A date, with or without a time and a zone.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Moment<'a> {
+    /// Already spelled as a cell.
+    Ready(&'a str),
+    /// Milliseconds since 1970 in UTC.
+    Epoch(Timestamp),
+    Parts {
+        date: Date,
+        time: Option<Time>,
+        zone: Option<PiecesOffset>,
+        precision: Option<u8>,
+    },
+}
+
+impl<'a> Moment<'a> {
+    /// Reads the spellings that cannot be mistaken: ISO 8601, RFC 2822 and .NET's `/Date(ms)/`.
+    #[inline]
+    pub fn detect(text: &'a str) -> Option<Self> {
+        match text.as_bytes() {
+            [_, _, _, _, b'-', _, _, b'-', _, _, ..] if is_ready(text.as_bytes()) => Some(Self::Ready(text)),
+            [_, _, _, _, b'-', _, _, b'-', _, _, _, _, _, b':', _, _, ..] => Self::iso(text),
+            [b'/', ..] => Self::dot_net(text),
+            _ => Self::mail(text),
+        }
+    }
+
+    fn iso(text: &str) -> Option<Self> {
+        // A leap second would be changed, and a named zone dropped.
+        if text.get(16..DATE_TIME) == Some(":60") || text.ends_with(']') {
+            return None;
+        }
+        let pieces = Pieces::parse(text).ok()?;
+        let fraction = text.get(DATE_TIME..).and_then(|rest| rest.strip_prefix(['.', ','])).unwrap_or_default();
+        let precision = fraction.bytes().take_while(u8::is_ascii_digit).count() as u8;
+        Self::parts(pieces.date(), pieces.time(), pieces.offset(), Some(precision))
+    }
+
+    fn parts(date: Date, time: Option<Time>, zone: Option<PiecesOffset>, precision: Option<u8>) -> Option<Self> {
+        let whole_minutes = zone.is_none_or(|zone| zone.to_numeric_offset().seconds() % 60 == 0);
+        (date.year() >= 0 && whole_minutes).then_some(Self::Parts { date, time, zone, precision })
+    }
+
+    /// The offset after the number only says where the writer was; the number is UTC.
+    #[inline]
+    fn dot_net(text: &str) -> Option<Self> {
+        let inner = text.strip_prefix("/Date(")?.strip_suffix(")/")?;
+        let number = match inner.as_bytes() {
+            [number @ .., b'+' | b'-', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9'] if !number.is_empty() => {
+                &inner[..number.len()]
+            }
+            _ => inner,
+        };
+        Self::epoch(Timestamp::from_millisecond(number.parse().ok()?).ok()?)
+    }
+
+    #[inline]
+    fn epoch(instant: Timestamp) -> Option<Self> {
+        const YEAR_ZERO: i64 = -62_167_219_200;
+        (instant.as_second() >= YEAR_ZERO).then_some(Self::Epoch(instant))
+    }
+
+    fn mail(text: &str) -> Option<Self> {
+        const UNIVERSAL: [&str; 4] = ["GMT", "UT", "UTC", "Z"];
+        const AMERICAN: [&str; 8] = ["EST", "EDT", "CST", "CDT", "MST", "MDT", "PST", "PDT"];
+        static PARSER: rfc2822::DateTimeParser = rfc2822::DateTimeParser::new().relaxed_weekday(true);
+        if !(18..40).contains(&text.len()) || text.contains(":60") {
+            return None;
+        }
+        // The standard reads any other zone name as UTC, which would move the time.
+        let (_, name) = text.rsplit_once(' ')?;
+        if !(name.starts_with(['+', '-']) || UNIVERSAL.contains(&name) || AMERICAN.contains(&name)) {
+            return None;
+        }
+        let zoned = PARSER.parse_zoned_datetime(text).ok()?;
+        let zone = if UNIVERSAL.contains(&name) { PiecesOffset::Zulu } else { zoned.offset().into() };
+        Self::parts(zoned.date(), Some(zoned.time()), Some(zone), None)
+    }
+
+    #[inline]
+    pub fn has_time(self) -> bool {
+        match self {
+            Self::Ready(text) => text.len() > DATE,
+            Self::Epoch(_) => true,
+            Self::Parts { time, .. } => time.is_some(),
+        }
+    }
+
+    #[inline]
+    pub fn has_zone(self) -> bool {
+        match self {
+            Self::Ready(text) => {
+                text.len() > DATE && matches!(text.as_bytes(), [.., b'Z'] | [.., b'+' | b'-', _, _, _, _, _])
+            }
+            Self::Epoch(_) => true,
+            Self::Parts { zone, .. } => zone.is_some(),
+        }
+    }
+
+    #[inline]
+    pub fn is_midnight(self) -> bool {
+        match self {
+            Self::Ready(text) => {
+                let mut time = text.bytes().skip(DATE + 1).take_while(|byte| !matches!(byte, b'Z' | b'+' | b'-'));
+                time.all(|byte| matches!(byte, b'0' | b':' | b'.'))
+            }
+            Self::Epoch(instant) => {
+                instant.subsec_nanosecond() == 0 && instant.as_millisecond() % MILLISECONDS_A_DAY == 0
+            }
+            Self::Parts { time, .. } => time.is_none_or(|time| time == Time::midnight()),
+        }
+    }
+
+    /// The cell of a Date field, unless that would lose a time of day.
+    #[inline]
+    pub fn date(self, space: &'a mut String) -> Option<&'a str> {
+        match self {
+            Self::Ready(text) if text.len() == DATE => Some(text),
+            _ => self.is_midnight().then(|| &self.date_time(space)[..DATE]),
+        }
+    }
+
+    /// The cell of a Date/Time field.
+    #[inline]
+    pub fn date_time(self, space: &'a mut String) -> &'a str {
+        let printed = match self {
+            Self::Ready(text) if text.len() > DATE => return text,
+            Self::Ready(date) => {
+                space.extend([date, "T00:00:00"]);
+                Ok(())
+            }
+            Self::Epoch(instant) => {
+                let nanoseconds = instant.subsec_nanosecond();
+                let precision = (nanoseconds != 0 && nanoseconds % 1_000_000 == 0).then_some(3);
+                DateTimePrinter::new().precision(precision).print_timestamp(&instant, &mut *space)
+            }
+            Self::Parts { date, time, zone, precision } => {
+                let pieces = Pieces::from(DateTime::from_parts(date, time.unwrap_or(Time::midnight())));
+                let pieces = zone.into_iter().fold(pieces, Pieces::with_offset);
+                DateTimePrinter::new().precision(precision).print_pieces(&pieces, &mut *space)
+            }
+        };
+        debug_assert!(printed.is_ok(), "writing to a string cannot fail");
+        space
+    }
+}
+
+/// Whether `text`, whose dashes are in place, is a real date or time in a cell's own spelling.
+#[inline]
+fn is_ready(text: &[u8]) -> bool {
+    let pair = |at: usize| {
+        let (tens, ones) = (text[at].wrapping_sub(b'0'), text[at + 1].wrapping_sub(b'0'));
+        if tens < 10 && ones < 10 { (tens * 10 + ones) as i8 } else { i8::MAX }
+    };
+    let (century, year) = (pair(0), pair(2));
+    if century > 99 || year > 99 || Date::new(i16::from(century) * 100 + i16::from(year), pair(5), pair(8)).is_err() {
+        return false;
+    }
+    let [b'T', _, _, b':', _, _, b':', _, _, rest @ ..] = &text[DATE..] else { return text.len() == DATE };
+    let zone = match rest {
+        [b'.', b'0'..=b'9', more @ ..] => &more[more.iter().take_while(|byte| byte.is_ascii_digit()).count()..],
+        _ => rest,
+    };
+    let zone_is_real = match zone {
+        [] | [b'Z'] => true,
+        [b'+' | b'-', _, _, b':', _, _] => pair(text.len() - 5) < 24 && pair(text.len() - 2) < 60,
+        _ => false,
+    };
+    zone_is_real && Time::new(pair(11), pair(14), pair(17), 0).is_ok()
+}
+
+/// A spelling that the user names, because it cannot be told from the text alone.
+#[derive(Clone, Debug)]
+pub(super) enum DateFormat {
+    /// A count since 1970, whose unit has this many decimal digits of nanoseconds.
+    Unix(usize),
+    Pattern(String),
+}
+
+impl DateFormat {
+    pub fn new(format: &str) -> Result<Self> {
+        match format {
+            "unix" => return Ok(Self::Unix(9)),
+            "unix_ms" => return Ok(Self::Unix(6)),
+            _ => {}
+        }
+        // A pattern is sound if it reads back a date that it wrote.
+        let mut sample = strtime::BrokenDownTime::from(jiff::civil::datetime(2026, 11, 29, 13, 30, 45, 0));
+        sample.set_offset(Some(Offset::UTC));
+        let pattern = Self::Pattern(format.into());
+        match sample.to_string(format).ok().and_then(|text| pattern.parse(&text)) {
+            Some(_) => Ok(pattern),
+            None => Err(Diagnostic::error(format!("{} is not a format for a whole date", quoted(format)))
+                .with_remedy("write one such as `%d/%m/%Y`, `%m/%d/%Y %I:%M %p`, `%d %b %Y`, `unix` or `unix_ms`")),
+        }
+    }
+
+    pub fn parse(&self, text: &str) -> Option<Moment<'static>> {
+        match self {
+            Self::Unix(digits) => {
+                let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+                let fraction = Some(fraction.trim_end_matches('0')).filter(|fraction| fraction.len() <= *digits)?;
+                let nanoseconds = format!("{whole}{fraction:0<digits$}").parse().ok()?;
+                let in_range = (Timestamp::MIN.as_nanosecond()..=Timestamp::MAX.as_nanosecond()).contains(&nanoseconds);
+                if !in_range || !whole.ends_with(|c: char| c.is_ascii_digit()) {
+                    return None;
+                }
+                Moment::epoch(Timestamp::from_nanosecond(nanoseconds).ok()?)
+            }
+            Self::Pattern(pattern) => {
+                let parsed = strtime::parse(pattern, text).ok()?;
+                let time = if parsed.hour().is_some() { Some(parsed.to_time().ok()?) } else { None };
+                // `%Y` also takes `26`, which would be read as the year 26.
+                let date = parsed.to_date().ok().filter(|date| date.year() > 99 || text.contains("00"))?;
+                Moment::parts(date, time, parsed.offset().map(Into::into), None)
+            }
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Plain values: which type they need, and each type's one spelling.
+
+mod date;
+mod extent;
+mod number;
+
+pub use extent::{Extent, Spelling};
+
+use crate::definition::FieldType;
+use crate::diagnostic::{Diagnostic, Result, quoted};
+use date::{DateFormat, Moment};
+use number::Separators;
+
+/// What the source's syntax says of a plain value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Null,
+    Boolean,
+    /// A JSON number with neither fraction nor exponent.
+    Integer,
+    /// Any other JSON number.
+    Decimal,
+    /// A JSON string.
+    Quoted,
+    /// XML text, or a cell, whose spelling is all there is to go by.
+    Bare,
+}
+
+/// Turns a source's text into the cells of one field.
+#[derive(Clone, Debug)]
+pub struct Converter {
+    kind: FieldType,
+    /// One bit for each [`Scalar`] whose text is already a right cell.
+    unchanged: u8,
+    separators: Option<Separators>,
+    dates: Option<DateFormat>,
+}
+
+/// The outcome of a conversion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Converted<'a> {
+    Cell(&'a str),
+    Null,
+    /// The value cannot be held exactly by the field's type.
+    Misfit,
+}
+
+impl Converter {
+    /// `format` says how the source spells a number (`1.234,5`) or a date (`%d/%m/%Y`, `unix`, `unix_ms`).
+    pub fn new(kind: FieldType, format: Option<&str>) -> Result<Self> {
+        let unchanged: &[Scalar] = match kind {
+            FieldType::Text => &[Scalar::Boolean, Scalar::Integer, Scalar::Decimal, Scalar::Quoted, Scalar::Bare],
+            FieldType::Integer => &[Scalar::Integer],
+            FieldType::Decimal => &[Scalar::Integer, Scalar::Decimal],
+            FieldType::Boolean => &[Scalar::Boolean],
+            FieldType::Date | FieldType::DateTime => &[],
+        };
+        let unchanged = unchanged.iter().map(|&scalar| 1 << scalar as u8).sum();
+        let mut converter = Self { kind, unchanged, separators: None, dates: None };
+        match (kind, format) {
+            (_, None) => {}
+            (FieldType::Integer | FieldType::Decimal, Some(sample)) => {
+                converter.separators = Some(Separators::like(sample)?);
+            }
+            (FieldType::Date | FieldType::DateTime, Some(format)) => converter.dates = Some(DateFormat::new(format)?),
+            (_, Some(format)) => {
+                return Err(Diagnostic::error(format!("a {kind} field cannot have the format {}", quoted(format)))
+                    .with_remedy("give the field a number or date type, or remove the format"));
+            }
+        }
+        Ok(converter)
+    }
+
+    pub fn kind(&self) -> FieldType {
+        self.kind
+    }
+
+    /// Whether any value of that kind is a right cell as it stands.
+    #[inline]
+    pub fn keeps(&self, scalar: Scalar) -> bool {
+        self.unchanged >> scalar as u8 & 1 == 1
+    }
+
+    /// The cell for a string or an XML value. `space` holds it if it is spelled anew.
+    #[inline]
+    pub fn convert<'a>(&self, text: &'a str, space: &'a mut String) -> Converted<'a> {
+        self.convert_scalar(Scalar::Bare, text, space)
+    }
+
+    /// The cell for any plain value. A JSON number needs no format, whatever the field's strings need.
+    pub fn convert_scalar<'a>(&self, scalar: Scalar, text: &'a str, space: &'a mut String) -> Converted<'a> {
+        if self.keeps(scalar) {
+            return Converted::Cell(text);
+        }
+        let text = text.trim_ascii();
+        if scalar == Scalar::Null || text.is_empty() {
+            return Converted::Null;
+        }
+        space.clear();
+        let separators = self.separators.filter(|_| scalar != Scalar::Decimal);
+        let cell = match self.kind {
+            FieldType::Text => Some(text),
+            FieldType::Integer => number::decimal(text, separators, space).and_then(number::whole),
+            FieldType::Decimal => number::decimal(text, separators, space),
+            FieldType::Boolean => boolean(text),
+            FieldType::Date => self.moment(text).and_then(|moment| moment.date(space)),
+            FieldType::DateTime => self.moment(text).map(|moment| moment.date_time(space)),
+        };
+        cell.map_or(Converted::Misfit, Converted::Cell)
+    }
+
+    #[inline]
+    fn moment<'a>(&self, text: &'a str) -> Option<Moment<'a>> {
+        self.dates.as_ref().and_then(|format| format.parse(text)).or_else(|| Moment::detect(text))
+    }
+}
+
+fn boolean(text: &str) -> Option<&'static str> {
+    let among = |spellings: [&str; 4]| spellings.iter().any(|spelling| spelling.eq_ignore_ascii_case(text));
+    if among(["true", "1", "yes", "y"]) { Some("true") } else { among(["false", "0", "no", "n"]).then_some("false") }
+}
