@@ -2,10 +2,12 @@
 //!
 //! The engine opens no file or socket and reads no clock, so the same code runs natively and as WebAssembly.
 
+pub mod advice;
 pub mod definition;
 pub mod diagnostic;
 pub mod export;
 pub mod input;
+mod names;
 pub mod path;
 pub mod profile;
 mod scan;

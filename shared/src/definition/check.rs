@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Definition, Field, FieldType, KEY_COLUMNS, MAX_FIELDS, MAX_TRANSACTIONS, Transaction};
+use super::{Definition, Field, KEY_COLUMNS, MAX_FIELDS, MAX_TRANSACTIONS, Transaction};
 use crate::diagnostic::{Diagnostic, Result, closest, grouped, quoted};
 use crate::stored::Step;
 
@@ -168,9 +168,7 @@ fn check_field(field: &Field) -> Checked {
             "has both a path and an expression",
             "read the value in one field, and calculate from it in another",
         ),
-        _ if field.format.is_some() && matches!(field.kind, FieldType::Text | FieldType::Boolean) => {
-            fault("format", "has a format, which only numbers and dates take", "change its type, or remove the format")
-        }
+
         _ => Ok(()),
     }
 }

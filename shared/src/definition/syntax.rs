@@ -4,6 +4,7 @@ use super::Definition;
 use super::check::{Checked, Mistake};
 use crate::path::{Path, Role};
 use crate::stored::Step;
+use crate::value::Converter;
 
 impl Definition {
     pub(super) fn check_syntax(&self) -> Checked {
@@ -26,7 +27,10 @@ impl Definition {
             })?;
         }
         transaction.fields.iter().enumerate().try_for_each(|(index, field)| {
-            self.check_path("path", field.path.as_ref(), Role::Field)
+            let format =
+                Converter::new(field.kind, field.format.as_deref()).map_err(|error| Mistake::at("format", error));
+            format
+                .and_then(|_| self.check_path("path", field.path.as_ref(), Role::Field))
                 .map_err(|mistake| mistake.within("fields", index).about(&transaction.name, Some(&field.name)))
         })
     }

@@ -3,11 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::join::Join;
-use super::names::{Names, legal};
 use super::spool::Spool;
 use super::zone::{self, InZone};
 use super::{Dialect, Files, Options, Output, Sink, csv, json, schema, sql};
 use crate::Result;
+use crate::names::{Names, legal};
 use crate::table::Table;
 
 /// Names that Windows keeps for devices, whatever the extension.

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use super::Sink;
-use super::names::Names;
 use super::scratch::Storage;
 use super::spool::Spool;
 use crate::definition::{FieldType, KEY_COLUMNS};
 use crate::diagnostic::{closest, counted, quoted};
+use crate::names::Names;
 use crate::table::{Batch, Column, Heading, Misfit, Table};
 use crate::{Diagnostic, Result};
 

@@ -11,7 +11,6 @@ mod format;
 mod join;
 mod json;
 mod moment;
-mod names;
 mod needs;
 #[cfg(feature = "parquet")]
 mod parquet;

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::names::{Names, legal};
 use super::needs::{Measured, Needs};
 use super::{Output, Sink, unwritable};
 use crate::definition::FieldType;
+use crate::names::{Names, legal};
 use crate::table::{Batch, Key, Table};
 use crate::{Diagnostic, Result};
 

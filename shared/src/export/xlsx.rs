@@ -5,11 +5,11 @@ use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 use super::Output;
 use super::digits::Digits;
 use super::moment::{Moment, Spelling};
-use super::names::{Names, legal};
 use super::needs::{Measured, Needs};
 use super::spool::Spool;
 use crate::definition::FieldType;
 use crate::diagnostic::{counted, grouped, quoted};
+use crate::names::{Names, legal};
 use crate::table::Misfit;
 use crate::{Diagnostic, Result};
 

@@ -1,7 +1,7 @@
 //! The least and greatest of a field's values, in the order of its type.
 
 use jiff::SignedDuration;
-use jiff::civil::DateTime;
+use jiff::civil::datetime;
 use jiff::fmt::temporal::Pieces;
 
 use super::numbers::Numbers;
@@ -54,9 +54,10 @@ fn stretch<T: Copy + Ord>(ends: &mut Option<[T; 2]>, value: T) {
     *ends = Some([least.min(value), greatest.max(value)]);
 }
 
-fn instant(cell: &str) -> Option<SignedDuration> {
+/// The time since 1970 of a Date or Date/Time cell, taken as UTC if it has no zone.
+pub(crate) fn instant(cell: &str) -> Option<SignedDuration> {
     let pieces = Pieces::parse(cell).ok()?;
     let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());
     let offset = pieces.to_numeric_offset().map_or(0, |offset| offset.seconds());
-    Some(local.duration_since(DateTime::ZERO) - SignedDuration::from_secs(offset.into()))
+    Some(local.duration_since(datetime(1970, 1, 1, 0, 0, 0, 0)) - SignedDuration::from_secs(offset.into()))
 }

@@ -4,8 +4,8 @@ use super::Dialect;
 use crate::Diagnostic;
 use crate::definition::FieldType;
 use crate::diagnostic::quoted;
-use crate::export::names::{Names, legal};
 use crate::export::needs::{Measured, Needs};
+use crate::names::{Names, legal};
 use crate::table::Key;
 
 /// Every PostgreSQL table has these already.

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::definition::{KEY_COLUMNS, Transaction};
+
 /// Hands out names that differ by more than letter case.
-pub(super) struct Names {
+pub(crate) struct Names {
     /// Each name in lower case, with the last number tried after it.
     taken: HashMap<String, usize>,
     limit: usize,
@@ -18,6 +20,20 @@ impl Names {
 
     pub fn unlimited() -> Self {
         Self::limited(usize::MAX, |_| 1)
+    }
+
+    /// For the fields of a new transaction.
+    pub fn for_fields() -> Self {
+        Self::unlimited().without(&KEY_COLUMNS)
+    }
+
+    /// For further fields of `transaction`.
+    pub fn of_fields(transaction: &Transaction) -> Self {
+        Self::for_fields().without(&transaction.fields.iter().map(|field| field.name.as_str()).collect::<Vec<_>>())
+    }
+
+    pub fn is_taken(&self, name: &str) -> bool {
+        self.taken.contains_key(&name.to_lowercase())
     }
 
     #[must_use]
@@ -54,6 +70,25 @@ impl Names {
 }
 
 /// `name` with `_` for each control character and each that is `forbidden`; never empty.
-pub(super) fn legal(name: &str, forbidden: impl Fn(char) -> bool) -> String {
+pub(crate) fn legal(name: &str, forbidden: impl Fn(char) -> bool) -> String {
     if name.is_empty() { "_".into() } else { name.replace(|c: char| c.is_control() || forbidden(c), "_") }
+}
+
+/// The words of a name, in lower case: `UpdatedDateUTCString` is `updated`, `date`, `utc`, `string`.
+pub(crate) fn words(name: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for part in name.split(|c: char| !c.is_alphanumeric()).filter(|part| !part.is_empty()) {
+        let letters: Vec<char> = part.chars().collect();
+        // The `s` of `IDs` starts no word.
+        let is_word_at =
+            |at: usize| matches!(letters[at + 1..], [next, ..] if next.is_lowercase()) && letters[at + 1..] != ['s'];
+        let starts = (1..letters.len())
+            .filter(|&at| letters[at].is_uppercase() && (!letters[at - 1].is_uppercase() || is_word_at(at)));
+        let mut start = 0;
+        for end in starts.chain([letters.len()]) {
+            words.push(String::from_iter(&letters[start..end]).to_lowercase());
+            start = end;
+        }
+    }
+    words
 }

@@ -1,0 +1,94 @@
+//! Lists of names and values, which read better as a column for each name.
+
+use indexmap::IndexMap;
+
+use super::columns::{Values, equals, field_called, inner_path, list_names, path_into};
+use super::{Kind, Suggestion, listed};
+use crate::definition::{Acknowledged, Definition, Difference, Edit, Field, FieldType, Transaction};
+use crate::diagnostic::{Diagnostic, counted, quoted};
+use crate::names::Names;
+use crate::table::Batch;
+
+const NAME_WORDS: [&str; 9] = ["name", "key", "k", "label", "field", "attribute", "code", "id", "type"];
+pub(super) const VALUE_WORDS: [&str; 6] = ["value", "val", "v", ".", "text()", "content"];
+const MAX_NAMES: usize = 200;
+/// A record with more fields than this is a thing in itself, which merely has a name and a value.
+const MAX_PAIR_FIELDS: usize = 4;
+
+/// A transaction in which no parent has had the same name twice.
+pub(super) struct Pairs {
+    name: usize,
+    value: usize,
+    /// For each name, the last parent that had it and its values.
+    names: IndexMap<String, (u64, Values)>,
+    rows: usize,
+    parents: usize,
+    last_parent: u64,
+}
+
+impl Pairs {
+    pub fn new(definition: &Definition, transaction: &Transaction) -> Option<Self> {
+        list_names(definition, transaction).filter(|_| transaction.fields.len() <= MAX_PAIR_FIELDS)?;
+        let value = field_called(definition, transaction, &VALUE_WORDS, None)?;
+        let name = field_called(definition, transaction, &NAME_WORDS, Some(value))?;
+        let is_spelled_as_read = matches!(transaction.fields[name].kind, FieldType::Text | FieldType::Integer);
+        is_spelled_as_read.then(|| Self { name, value, names: IndexMap::new(), rows: 0, parents: 0, last_parent: 0 })
+    }
+
+    /// Whether it is still such a list.
+    pub fn add(&mut self, batch: &Batch) -> bool {
+        self.rows += batch.len();
+        let cells = batch.columns[self.name].cells().zip(batch.columns[self.value].cells());
+        batch.parent_ids.iter().zip(cells).all(|(&parent, (name, value))| {
+            let Some(name) = name.filter(|name| !name.is_empty()) else { return false };
+            self.parents += usize::from(std::mem::replace(&mut self.last_parent, parent) != parent);
+            let index = self.names.get_index_of(name);
+            let index = index.unwrap_or_else(|| self.names.insert_full(name.into(), Default::default()).0);
+            let (last_parent, values) = &mut self.names[index];
+            values.add(value);
+            std::mem::replace(last_parent, parent) != parent && self.names.len() <= MAX_NAMES
+        })
+    }
+
+    /// A field for each name, named after it, with its path from the list's parent.
+    pub fn columns(&self, definition: &Definition, list: &Transaction) -> Option<Vec<Field>> {
+        let (source, path) = (&list.fields[self.value], list.path.as_ref()?);
+        let (name_path, value_path) = (inner_path(definition, &list.fields[self.name])?, source.path.as_ref()?);
+        let column = |(name, (_, values)): (&String, &(u64, Values))| {
+            values.field(source, name.clone(), path_into(path, &equals(definition.format, name_path, name), value_path))
+        };
+        Some(self.names.iter().map(column).collect())
+    }
+
+    pub fn name_field<'a>(&self, list: &'a Transaction) -> &'a str {
+        &list.fields[self.name].name
+    }
+
+    pub fn suggest(&self, definition: &Definition, index: usize) -> Option<Suggestion> {
+        // Names that hardly recur from one parent to the next are data, not headings.
+        let recur = if self.parents == 1 { self.rows > 1 } else { self.rows * 2 >= self.names.len() * 3 };
+        let list = Some(&definition.transactions[index]).filter(|_| recur && self.rows > 0)?;
+        let parent = definition.transaction(list.parent.as_ref()?)?;
+        let mut names = Names::of_fields(parent);
+        let mut edits = Vec::new();
+        for mut field in self.columns(definition, list)? {
+            let is_clear = field.name.contains(char::is_alphabetic) && !names.is_taken(&field.name);
+            field.name = names.claim(&if is_clear { field.name } else { format!("{}_{}", list.name, field.name) });
+            edits.push(Edit::AddField { transaction: parent.name.clone(), field });
+        }
+        let label = format!("Add {} to {}", counted(edits.len() as u64, "column"), parent.name);
+        let mut diagnostic = Diagnostic::suggestion(format!(
+            "{} is a list of names and values, such as {}",
+            quoted(&list.name),
+            listed(self.names.keys().take(3))
+        ));
+        if list.fields.len() == 2 && definition.family(index).len() == 1 {
+            let change = Acknowledged::new(Difference::Added, list.path.clone()?);
+            edits.push(Edit::RemoveTransaction { transaction: list.name.clone() });
+            edits.push(Edit::Acknowledge { transaction: parent.name.clone(), change });
+            diagnostic.remedy =
+                Some("the columns replace the list, so a name that is new later will not be read".into());
+        }
+        Some(Suggestion::new(Kind::Columns, diagnostic.with_fix(label, edits).about(&list.name, None)))
+    }
+}
