@@ -1,80 +1,120 @@
 //! Builds the tree of a text.
 
-use jiter::{Jiter, JiterResult, Peek};
-
+use super::Tree;
 use super::jpath::{JsonTree, Kind};
 use super::tree::Content;
 use super::xpath::XmlTree;
 use crate::definition::Format;
-use crate::diagnostic::{Diagnostic, Location, Result};
+use crate::diagnostic::{Diagnostic, Result, quoted};
+use crate::scan::{Container, Link, PlaceId, Places, Spot, Visitor, scan_text};
+use crate::value::Scalar;
 
-const MAX_DEPTH: usize = 256;
 /// A tree counts its bytes in 32 bits, and unescaped strings can double them.
 const MAX_BYTES: usize = (1 << 31) - 1;
+/// Places let the scanner predict keys. Past this many, the keys are data and not worth predicting.
+const MAX_PLACES: usize = 1 << 14;
 
-pub(super) fn load<'a>(format: Format, source: &str, text: &'a str) -> Result<Content<'a>> {
-    if text.len() > MAX_BYTES {
-        let error = Diagnostic::error(format!("{source} is over 2 GB, the most that a path can search as a whole"));
-        return Err(error.with_remedy("use paths that stay within their record"));
-    }
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    match format {
-        Format::Json => json(source, text).map(Content::Json),
-        Format::Xml => {
-            let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-            let document = roxmltree::Document::parse_with_options(text, options);
-            let document =
-                document.map_err(|error| Diagnostic::error(format!("{source} is not valid XML: {error}")))?;
-            Ok(Content::Xml(XmlTree::new(document)))
-        }
+/// Parses one text after another, and gets faster as it learns their keys.
+pub(crate) struct Loader {
+    places: Places,
+}
+
+impl Default for Loader {
+    fn default() -> Self {
+        Self { places: Places::new() }
     }
 }
 
-fn json<'a>(source: &str, text: &'a str) -> Result<JsonTree<'a>> {
-    let (mut tree, mut parser) = (JsonTree::new(text), Jiter::new(text.as_bytes()));
-    loop {
-        parser.peek().and_then(|peek| value(&mut parser, peek, &mut tree, 0)).map_err(|error| {
-            Diagnostic::error(format!("this is not valid JSON: {}", error.error_type)).at(Location::in_text(
-                source,
-                text,
-                error.index,
-            ))
-        })?;
-        if parser.finish().is_ok() {
-            return Ok(tree);
+impl Loader {
+    /// The tree of a text that may have any fault. Errors call it `source`.
+    pub fn load<'a>(&mut self, format: Format, source: &str, text: &'a str) -> Result<Tree<'a>> {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        if format == Format::Xml {
+            // roxmltree bounds neither depth nor the size of expanded entities.
+            scan_text(format, source, text, &mut Places::new(), &mut Builder(None))?;
         }
+        self.build(format, source, text)
+    }
+
+    /// The tree of a text that the scanner has already accepted.
+    pub fn scanned<'a>(&mut self, format: Format, text: &'a str) -> Result<Tree<'a>> {
+        self.build(format, "the document", text)
+    }
+
+    fn build<'a>(&mut self, format: Format, source: &str, text: &'a str) -> Result<Tree<'a>> {
+        if text.len() > MAX_BYTES {
+            let message = format!("{} is over the limit of 2 GB for a path that searches all of it", quoted(source));
+            return Err(Diagnostic::error(message).with_remedy("use paths that stay within their record"));
+        }
+        Ok(Tree(match format {
+            Format::Json => {
+                let mut tree = JsonTree::new(text);
+                scan_text(format, source, text, &mut self.places, &mut Builder(Some(&mut tree)))?;
+                Content::Json(tree)
+            }
+            Format::Xml => {
+                let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
+                let document = roxmltree::Document::parse_with_options(text.trim_ascii_start(), options);
+                let refusal = |error| Diagnostic::error(format!("{} is not well-formed XML: {error}", quoted(source)));
+                Content::Xml(XmlTree::new(document.map_err(refusal)?))
+            }
+        }))
     }
 }
 
-fn value(parser: &mut Jiter, peek: Peek, tree: &mut JsonTree, depth: usize) -> JiterResult<()> {
-    match peek {
-        _ if depth > MAX_DEPTH => {
-            let error_type = jiter::JiterErrorType::JsonError(jiter::JsonErrorType::RecursionLimitExceeded);
-            return Err(jiter::JiterError { error_type, index: parser.current_index() });
+/// Fills a tree, or with none only lets the scanner check the text.
+struct Builder<'t, 'a>(Option<&'t mut JsonTree<'a>>);
+
+impl Builder<'_, '_> {
+    #[inline]
+    fn push(&mut self, places: &Places, spot: Spot, kind: Kind, text: &str) {
+        let Some(tree) = &mut self.0 else { return };
+        let place = &places[spot.place];
+        if matches!(place.link, Link::Member | Link::Other) {
+            tree.push_key(&place.name.local);
         }
-        Peek::Null => parser.known_null().map(|()| tree.push(Kind::Null, ""))?,
-        Peek::True | Peek::False => tree.push(Kind::Boolean, if parser.known_bool(peek)? { "true" } else { "false" }),
-        Peek::String => tree.push(Kind::Text, parser.known_str()?),
-        Peek::Array => {
-            tree.push(Kind::List, "");
-            let mut item = parser.known_array()?;
-            while let Some(peek) = item {
-                value(parser, peek, tree, depth + 1)?;
-                item = parser.array_step()?;
-            }
-            tree.close();
-        }
-        Peek::Object => {
-            tree.push(Kind::Object, "");
-            let mut member = parser.known_object()?.map(|key| tree.push_key(key));
-            while member.is_some() {
-                let peek = parser.peek()?;
-                value(parser, peek, tree, depth + 1)?;
-                member = parser.next_key()?.map(|key| tree.push_key(key));
-            }
-            tree.close();
-        }
-        _ => tree.push(Kind::Number, str::from_utf8(parser.next_number_bytes()?).unwrap_or_default()),
+        tree.push(kind, text);
     }
-    Ok(())
+}
+
+impl Visitor for Builder<'_, '_> {
+    fn admit(&mut self, places: &Places, _: PlaceId, _: &str, _: &str) -> bool {
+        places.len() < MAX_PLACES
+    }
+
+    fn added(&mut self, _: &Places, _: PlaceId) {}
+
+    fn positions(&mut self, _: &Places, _: PlaceId, _: u8) -> u32 {
+        0
+    }
+
+    fn repeated(&mut self, _: &Places, _: Spot, _: u64, _: bool) {}
+
+    fn value(&mut self, places: &Places, spot: Spot, _: u64, scalar: Scalar, text: &str) {
+        let kind = match scalar {
+            Scalar::Null => Kind::Null,
+            Scalar::Boolean => Kind::Boolean,
+            Scalar::Integer | Scalar::Decimal => Kind::Number,
+            Scalar::Quoted | Scalar::Bare => Kind::Text,
+        };
+        self.push(places, spot, kind, text);
+    }
+
+    fn open(&mut self, places: &Places, spot: Spot, container: Container) {
+        self.push(places, spot, if container == Container::List { Kind::List } else { Kind::Object }, "");
+    }
+
+    fn close(&mut self, _: PlaceId, _: Container, _: u64, _: u64) {
+        if let Some(tree) = &mut self.0 {
+            tree.close();
+        }
+    }
+
+    fn leaf(&mut self, _: &Places, _: Spot, _: u64, _: &str, _: &str) {}
+
+    fn text(&mut self, _: &str) {}
+
+    fn wants_space(&self) -> bool {
+        false
+    }
 }

@@ -4,6 +4,7 @@ mod cursor;
 mod jpath;
 mod load;
 mod memo;
+mod outline;
 mod plain;
 mod tree;
 mod xpath;
@@ -19,6 +20,8 @@ use xpath::syntax::{Expr, Start};
 
 pub use cursor::MAX_PATH_NESTING;
 pub use jpath::quote_key;
+pub(crate) use load::Loader;
+pub use outline::{Place, Reach, shapes};
 pub use plain::{Name, PlainPath, PlainStep, Target};
 pub use tree::{Found, Node, OwnedTree, Tree};
 

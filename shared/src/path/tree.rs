@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 use super::jpath::{self, JsonTree, Kind, json_string};
 use super::xpath::{self, Context, Value, XmlTree};
-use super::{Path, Syntax, load};
+use super::{Loader, Path, Syntax};
 use crate::definition::Format;
 use crate::diagnostic::Result;
 
 /// A parsed document or record. A path in the other format's language finds nothing in it.
 ///
 /// It remembers what paths find outside their records, so that reading its records in order takes linear time.
-pub struct Tree<'a>(Content<'a>);
+pub struct Tree<'a>(pub(super) Content<'a>);
 
 pub(super) enum Content<'a> {
     Json(JsonTree<'a>),
@@ -51,7 +51,7 @@ pub struct Found<'t> {
 impl<'a> Tree<'a> {
     /// Parses `text`, which errors call `source`. JSON may have several top-level values.
     pub fn parse(format: Format, source: &str, text: &'a str) -> Result<Self> {
-        load::load(format, source, text).map(Self)
+        Loader::default().load(format, source, text)
     }
 
     /// The XML document node, or the first top-level JSON value.

@@ -6,10 +6,12 @@ mod bytes;
 mod json;
 mod places;
 mod repeats;
+mod whole;
 mod xml;
 
 pub(crate) use places::{Link, PlaceId, Places, TOP};
 pub(crate) use repeats::Repeats;
+pub(crate) use whole::scan_text;
 pub(crate) use xml::{Scopes, XML, XSI};
 
 use crate::definition::Format;

@@ -2,7 +2,7 @@
 
 mod call;
 mod evaluate;
-mod functions;
+pub(super) mod functions;
 mod parse;
 pub(super) mod syntax;
 mod tree;
@@ -12,6 +12,3 @@ pub(super) use evaluate::{Context, Evaluator};
 pub(super) use parse::parse;
 pub(super) use tree::XmlTree;
 pub(super) use value::Value;
-
-/// The namespace that the prefix `xml` always stands for.
-const XML_NAMESPACE: &str = roxmltree::NS_XML_URI;

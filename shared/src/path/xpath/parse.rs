@@ -1,12 +1,12 @@
 //! Reads the text of an XPath, and checks its names and types, so that evaluating it cannot fail.
 
-use super::XML_NAMESPACE;
 use super::functions::{Function, SIGNATURES};
 use super::syntax::{Axis, Expr, Operator, Predicate, Start, Step, Test, Type};
 use crate::definition::Namespaces;
 use crate::diagnostic::{Diagnostic, Result, closest, counted, quoted};
 use crate::path::cursor::{Comparison, Cursor};
 use crate::path::{Name, Role};
+use crate::scan::XML;
 
 const AXES: [(&str, Axis); 13] = [
     ("ancestor", Axis::Ancestor),
@@ -223,13 +223,15 @@ impl Parser<'_, '_> {
     fn predicates(&mut self) -> Result<Vec<Predicate>> {
         let mut predicates = Vec::new();
         while self.cursor.eat("[") {
+            let start = self.cursor.at - 1;
             self.cursor.enter()?;
             let is_placeholder = self.cursor.sees("%[");
-            predicates.push(Predicate::new(match self.expression(0)? {
+            let expression = match self.expression(0)? {
                 position @ Expr::Text(_) if is_placeholder => Expr::Call(Function::Number, vec![position]),
                 predicate => predicate,
-            }));
+            };
             self.cursor.leave("]")?;
+            predicates.push(Predicate::new(expression, start..self.cursor.at));
         }
         Ok(predicates)
     }
@@ -305,7 +307,7 @@ impl Parser<'_, '_> {
     fn namespace(&self, prefix: &str, start: usize) -> Result<String> {
         match self.namespaces.get(prefix) {
             Some(uri) => Ok(uri.clone()),
-            None if prefix == "xml" => Ok(XML_NAMESPACE.into()),
+            None if prefix == "xml" => Ok(XML.into()),
             None => {
                 let declared: Vec<_> = self.namespaces.keys().map(|prefix| quoted(prefix)).collect();
                 let remedy = match declared.is_empty() {

@@ -40,6 +40,8 @@ pub struct Predicate {
     pub expression: Expr,
     /// Whether its answer for a node depends on the other candidates.
     pub is_positional: bool,
+    /// Where the path's text spells it, with its brackets.
+    pub span: Range<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,8 +109,22 @@ impl Step {
 }
 
 impl Predicate {
-    pub fn new(expression: Expr) -> Self {
-        Self { is_positional: expression.result() == Type::Number || expression.counts_position(), expression }
+    pub fn new(expression: Expr, span: Range<usize>) -> Self {
+        Self { is_positional: expression.result() == Type::Number || expression.counts_position(), expression, span }
+    }
+}
+
+impl Test {
+    /// Whether it accepts an element, an attribute or a namespace by its name.
+    #[inline]
+    pub fn accepts_name<'n>(&self, local: &str, namespace: impl FnOnce() -> &'n str) -> bool {
+        match self {
+            Self::Name(name) => name.local == local && name.namespace == namespace(),
+            Self::Namespace(uri) => uri == namespace(),
+            Self::Local(name) => name == local,
+            Self::AnyName | Self::Node => true,
+            Self::Text | Self::Comment | Self::Instruction(_) => false,
+        }
     }
 }
 

@@ -8,13 +8,12 @@ use std::ops::{ControlFlow, Range};
 use foldhash::HashMap;
 use roxmltree::{Document, NodeId, NodeType};
 
-use super::XML_NAMESPACE;
 use super::syntax::{Axis, Test};
 use super::value::{Remembered, is_space};
 use crate::path::Node;
 use crate::path::memo::Memo;
+use crate::scan::{XML, XSI};
 
-const SCHEMA_INSTANCE: &str = "http://www.w3.org/2001/XMLSchema-instance";
 /// In document order an element is followed by its namespaces and then its attributes; these are their first parts.
 const NAMESPACES: u32 = 1;
 const ATTRIBUTES: u32 = 1 << 31;
@@ -39,7 +38,7 @@ fn node(stored: Stored) -> Node {
 
 fn namespaces<'t>(element: Stored<'t, '_>) -> impl Iterator<Item = (&'t str, &'t str)> {
     let declared = element.namespaces().map(|namespace| (namespace.name().unwrap_or_default(), namespace.uri()));
-    [("xml", XML_NAMESPACE)].into_iter().chain(declared.filter(|(_, uri)| !uri.is_empty()))
+    [("xml", XML)].into_iter().chain(declared.filter(|(_, uri)| !uri.is_empty()))
 }
 
 impl<'a> XmlTree<'a> {
@@ -109,11 +108,13 @@ impl<'a> XmlTree<'a> {
             Axis::PrecedingSibling => stored.prev_siblings().skip(1).try_for_each(offer),
             Axis::Attribute => (ATTRIBUTES..)
                 .zip(stored.attributes())
-                .filter(|(_, attribute)| names(test, attribute.name(), || attribute.namespace()))
+                .filter(|(_, attribute)| {
+                    test.accepts_name(attribute.name(), || attribute.namespace().unwrap_or_default())
+                })
                 .try_for_each(|(part, _)| visit(Node { part, ..from })),
             Axis::Namespace => (NAMESPACES..)
                 .zip(namespaces(stored))
-                .filter(|(_, (prefix, _))| stored.is_element() && names(test, prefix, || None))
+                .filter(|(_, (prefix, _))| stored.is_element() && test.accepts_name(prefix, || ""))
                 .try_for_each(|(part, _)| visit(Node { part, ..from })),
         };
     }
@@ -137,8 +138,7 @@ impl<'a> XmlTree<'a> {
 
     /// What a field takes from a node: an attribute as it is, other text trimmed, and nothing for `xsi:nil`.
     pub fn value(&self, node: Node) -> Option<Cow<'_, str>> {
-        let is_nil =
-            || matches!(self.stored(node).attribute((SCHEMA_INSTANCE, "nil")).map(str::trim), Some("true" | "1"));
+        let is_nil = || matches!(self.stored(node).attribute((XSI, "nil")).map(str::trim), Some("true" | "1"));
         match self.string_value(node) {
             text if node.part != 0 => Some(text),
             _ if is_nil() => None,
@@ -182,7 +182,7 @@ impl<'a> XmlTree<'a> {
     }
 
     pub fn language(&self, node: Node) -> Option<&str> {
-        self.stored(node).ancestors().find_map(|element| element.attribute((XML_NAMESPACE, "lang")))
+        self.stored(node).ancestors().find_map(|element| element.attribute((XML, "lang")))
     }
 
     /// The first element with an id. Attribute types are not read from a DTD, so an id is any attribute named so.
@@ -206,16 +206,9 @@ fn passes(stored: Stored, test: &Test) -> bool {
         Test::Instruction(target) => {
             stored.pi().is_some_and(|pi| target.as_ref().is_none_or(|target| target == pi.target))
         }
-        _ => stored.is_element() && names(test, stored.tag_name().name(), || stored.tag_name().namespace()),
-    }
-}
-
-fn names<'t>(test: &Test, local: &str, namespace: impl Fn() -> Option<&'t str>) -> bool {
-    match test {
-        Test::Name(name) => name.local == local && name.namespace == namespace().unwrap_or_default(),
-        Test::Namespace(uri) => uri == namespace().unwrap_or_default(),
-        Test::Local(name) => name == local,
-        Test::AnyName | Test::Node => true,
-        Test::Text | Test::Comment | Test::Instruction(_) => false,
+        _ => {
+            stored.is_element()
+                && test.accepts_name(stored.tag_name().name(), || stored.tag_name().namespace().unwrap_or_default())
+        }
     }
 }

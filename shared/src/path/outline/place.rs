@@ -1,0 +1,140 @@
+//! A place in a summary, which stands for all the nodes that one path of names leads to.
+
+use std::borrow::Cow;
+use std::hash::{Hash, Hasher};
+use std::iter::successors;
+use std::rc::Rc;
+
+use crate::summary::{Shape, Summary};
+
+/// A shape, and the way back up from it. Two are equal if they are the same place of the same summary.
+#[derive(Clone, Debug)]
+pub struct Place<'s> {
+    pub shape: &'s Shape,
+    part: Part,
+    owner: Option<Rc<Place<'s>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Part {
+    Whole,
+    /// Only the values that are neither null nor lists, which `[]` takes as lists of themselves.
+    Lone,
+    /// Items of a list, which have no name.
+    Item,
+    Attribute,
+}
+
+impl PartialEq for Place<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.shape, other.shape) && self.is_lone() == other.is_lone()
+    }
+}
+
+impl Eq for Place<'_> {}
+
+impl Hash for Place<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(self.shape, state);
+    }
+}
+
+impl<'s> Place<'s> {
+    /// The documents themselves.
+    pub fn top(summary: &'s Summary) -> Self {
+        Self { shape: &summary.root, part: Part::Whole, owner: None }
+    }
+
+    /// Where `..` leads.
+    pub fn owner(&self) -> Option<&Self> {
+        self.owner.as_deref()
+    }
+
+    pub fn is_attribute(&self) -> bool {
+        self.part == Part::Attribute
+    }
+
+    /// Whether it stands for only those of its shape's values that are neither null nor lists.
+    pub fn is_lone(&self) -> bool {
+        self.part == Part::Lone
+    }
+
+    /// The shape of just the nodes that it stands for.
+    pub fn records(&self) -> Cow<'s, Shape> {
+        let mut shape = Cow::Borrowed(self.shape);
+        if self.is_lone() {
+            let lone = shape.to_mut();
+            (lone.nulls, lone.lists, lone.positions, lone.rest, lone.lengths) = (0, 0, Vec::new(), None, None);
+        }
+        shape
+    }
+
+    pub(in crate::path) fn ancestors_or_self(&self) -> impl Iterator<Item = &Self> {
+        successors(Some(self), |place| place.owner())
+    }
+
+    /// The length of its longest JSON list, if it has lists.
+    pub(in crate::path) fn longest_list(&self) -> Option<u64> {
+        self.shape.lengths.filter(|_| !self.is_lone()).map(|(_, longest)| longest)
+    }
+
+    /// Whether nothing is known of what it can hold, because it is always null or empty.
+    pub(in crate::path) fn is_blank(&self) -> bool {
+        let shape = self.shape;
+        let has_names = !shape.members.is_empty() || shape.others.is_some();
+        !has_names && shape.values.is_blank() && self.listed().all(|item| item.is_blank())
+    }
+
+    fn item(&self, shape: &'s Shape) -> Self {
+        Self { shape, part: Part::Item, owner: self.owner.clone().or_else(|| Some(Rc::new(self.clone()))) }
+    }
+
+    /// The items of its JSON lists.
+    pub(in crate::path) fn listed(&self) -> impl Iterator<Item = Self> {
+        let shapes = self.shape.positions.iter().chain(self.shape.rest.as_deref());
+        shapes.filter(|_| !self.is_lone()).map(|shape| self.item(shape))
+    }
+
+    fn lone(&self) -> Option<Self> {
+        let part = if self.shape.nulls + self.shape.lists > 0 { Part::Lone } else { self.part };
+        (self.shape.objects + self.shape.values.count > 0).then(|| Self { part, ..self.clone() })
+    }
+
+    /// Where `[]` leads.
+    pub(in crate::path) fn items(&self) -> impl Iterator<Item = Self> {
+        self.lone().into_iter().chain(self.listed())
+    }
+
+    /// Where a position in a JSON list can lead.
+    pub(in crate::path) fn at(&self, position: i32) -> impl Iterator<Item = Self> {
+        let distance = position.unsigned_abs() as usize;
+        let is_in_reach = self.longest_list().is_some_and(|longest| distance as u64 <= longest);
+        let can_be = move |index: usize| position < 0 || index + 1 == distance || index == self.shape.positions.len();
+        let listed = self.listed().enumerate().filter(move |(index, _)| is_in_reach && can_be(*index));
+        self.lone().filter(|_| distance == 1).into_iter().chain(listed.map(|(_, item)| item))
+    }
+
+    /// The keys or child elements that `wanted` accepts, in it and in the items of its lists. Those whose names the
+    /// summary did not keep are always among them.
+    pub(in crate::path) fn members(&self, wanted: &dyn Fn(&Shape) -> bool) -> Vec<Self> {
+        let mut members = Vec::new();
+        for holder in [self.clone()].into_iter().chain(self.listed()).map(Rc::new) {
+            let shapes =
+                holder.shape.members.iter().filter(|shape| wanted(shape)).chain(holder.shape.others.as_deref());
+            members.extend(shapes.map(|shape| Self { shape, part: Part::Whole, owner: Some(holder.clone()) }));
+        }
+        members
+    }
+
+    /// Whether it stands for names that the summary did not keep.
+    pub(in crate::path) fn is_unnamed(&self) -> bool {
+        self.owner()
+            .and_then(|owner| owner.shape.others.as_deref())
+            .is_some_and(|others| std::ptr::eq(others, self.shape))
+    }
+
+    pub(in crate::path) fn attributes(&self) -> impl Iterator<Item = Self> + use<'s> {
+        let owner = Rc::new(self.clone());
+        self.shape.attributes.iter().map(move |shape| Self { shape, part: Part::Attribute, owner: Some(owner.clone()) })
+    }
+}
