@@ -3,8 +3,10 @@
 //! The engine opens no file or socket and reads no clock, so the same code runs natively and as WebAssembly.
 
 pub mod advice;
+pub mod dataset;
 pub mod definition;
 pub mod diagnostic;
+pub mod excerpt;
 pub mod export;
 pub mod input;
 mod names;

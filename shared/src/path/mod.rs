@@ -2,6 +2,7 @@
 
 mod cursor;
 mod jpath;
+mod listing;
 mod load;
 mod memo;
 mod outline;
@@ -20,6 +21,7 @@ use xpath::syntax::{Expr, Start};
 
 pub use cursor::MAX_PATH_NESTING;
 pub use jpath::quote_key;
+pub use listing::{Child, Holds, Link};
 pub(crate) use load::Loader;
 pub use outline::{Place, Reach, shapes};
 pub use plain::{Name, PlainPath, PlainStep, Target};
