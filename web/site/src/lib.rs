@@ -12,7 +12,8 @@ const MODULES: [&str; 2] = ["pleach-page", "pleach-worker"];
 /// Erased components compile in a fraction of the time, and into less code.
 const RUSTFLAGS: &str = "-Ctarget-feature=+simd128\x1f--cfg=erase_components";
 /// What the site is made from, relative to the workspace.
-pub const INPUTS: [&str; 7] = ["Cargo.lock", "Cargo.toml", "examples", "index.html", "shared/Cargo.toml", "shared/src", "web"];
+pub const INPUTS: [&str; 7] =
+    ["Cargo.lock", "Cargo.toml", "examples", "index.html", "shared/Cargo.toml", "shared/src", "web"];
 
 /// Whether to spend time on making the modules small and fast.
 #[derive(Clone, Copy, PartialEq, Eq)]

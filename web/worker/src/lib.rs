@@ -1,1 +1,59 @@
+//! The engine in a Web Worker. It answers the requests of `pleach-protocol`, and keeps the rows.
 #![cfg(target_arch = "wasm32")]
+
+mod assist;
+mod blob;
+mod editing;
+mod job;
+mod nodes;
+mod profile;
+mod rows;
+mod session;
+mod source;
+
+use js_sys::{Function, Promise};
+use pleach_core::{Diagnostic, Result};
+use pleach_protocol::*;
+use serde_wasm_bindgen::{from_value, to_value};
+use wasm_bindgen::prelude::*;
+
+use job::Job;
+use session::Session;
+
+/// How the worker answers one kind of request.
+///
+/// Other requests are answered whenever one awaits, so no borrow of the session may be held across that.
+trait Answer: Request {
+    async fn answer(self, session: &Session, job: Job) -> Result<Self::Reply>;
+}
+
+async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
+    match name {
+        Open::NAME => handle::<Open>(body, job).await,
+        Cancel::NAME => handle::<Cancel>(body, job).await,
+        Rows::NAME => handle::<Rows>(body, job).await,
+        CopyCells::NAME => handle::<CopyCells>(body, job).await,
+        Parse::NAME => handle::<Parse>(body, job).await,
+        Apply::NAME => handle::<Apply>(body, job).await,
+        Profile::NAME => handle::<Profile>(body, job).await,
+        Assist::NAME => handle::<Assist>(body, job).await,
+        Nodes::NAME => handle::<Nodes>(body, job).await,
+        MapNode::NAME => handle::<MapNode>(body, job).await,
+        _ => Err(Diagnostic::error(format!("the engine has no request named {name}"))),
+    }
+}
+
+async fn handle<R: Answer>(body: JsValue, job: Job) -> Result<JsValue> {
+    let malformed = |error| Diagnostic::error(format!("{} is malformed: {error}", R::NAME));
+    let request: R = from_value(body).map_err(malformed)?;
+    to_value(&request.answer(Session::get(), job).await?).map_err(malformed)
+}
+
+/// Answers the request called `name`. The promise is rejected with a diagnostic.
+#[wasm_bindgen]
+pub fn answer(name: String, body: JsValue, on_progress: Function) -> Promise {
+    let job = Job::new(on_progress);
+    wasm_bindgen_futures::future_to_promise(async move {
+        dispatch(&name, body, job).await.map_err(|problem| to_value(&problem).unwrap_or_default())
+    })
+}

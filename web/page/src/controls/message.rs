@@ -1,0 +1,81 @@
+//! Diagnostics and empty states.
+
+use leptos::prelude::*;
+use pleach_core::Diagnostic;
+use pleach_core::diagnostic::{Severity, printable};
+
+use super::{Button, Glyph, Icon, Look};
+use crate::store::use_store;
+
+/// Text of the engine's, where backticks set off code.
+#[component]
+pub fn Sentence(#[prop(into)] text: String) -> impl IntoView {
+    let piece = |(index, piece): (usize, &str)| match (index, printable(piece)) {
+        (0, mut start) => {
+            start.get_mut(..1).map(str::make_ascii_uppercase);
+            start.into_any()
+        }
+        (_, code) if index % 2 == 1 => view! { <code>{code}</code> }.into_any(),
+        (_, words) => words.into_any(),
+    };
+    text.split('`').enumerate().map(piece).collect::<Vec<_>>()
+}
+
+/// A diagnostic in full: cause, place, remedy, and buttons to fix it and to go to it.
+#[component]
+pub fn Message(problem: Diagnostic, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+    let store = use_store();
+    let (icon, class) = match problem.severity {
+        Severity::Error => (Icon::ERROR, "message error"),
+        Severity::Warning => (Icon::WARNING, "message warning"),
+        Severity::Suggestion => (Icon::SUGGESTION, "message suggestion"),
+        Severity::Note => (Icon::NOTE, "message note"),
+    };
+    let excerpt = problem.location.map(|location| {
+        let after = printable(&location.after);
+        let (fault, rest) = after.split_at(after.ceil_char_boundary(1));
+        view! {
+            <p class="muted">{location.to_string()}</p>
+            <pre>
+                {printable(&location.before)}
+                <mark>{if fault.is_empty() { " " } else { fault }.to_owned()}</mark>
+                {rest.to_owned()}
+            </pre>
+        }
+    });
+    let fix = problem.fix.map(|fix| {
+        let label = fix.label.replace('`', "");
+        view! { <Button label on_press=move || store.edit(fix.edits.clone()) /> }
+    });
+    let go = problem.subject.map(|subject| {
+        let label = format!("Go to {}", subject.field.as_ref().unwrap_or(&subject.transaction));
+        let go = move || store.select_named(&subject.transaction, subject.field.as_deref());
+        view! { <Button label look=Look::Quiet on_press=go /> }
+    });
+    view! {
+        <div class=class>
+            <Glyph icon />
+            <div class="words">
+                <p>
+                    <span class="unseen">{format!("{}: ", problem.severity)}</span>
+                    <Sentence text=problem.message />
+                </p>
+                {excerpt}
+                {problem.remedy.map(|text| view! { <p class="muted"><Sentence text /></p> })}
+            </div>
+            <div class="actions">{fix}{go}{children.map(|children| children())}</div>
+        </div>
+    }
+}
+
+/// What a panel shows when it has nothing to show: why, and what to do next.
+#[component]
+pub fn Empty(title: &'static str, advice: &'static str, #[prop(optional)] children: Option<Children>) -> impl IntoView {
+    view! {
+        <div class="empty">
+            <p class="title">{title}</p>
+            <p class="muted">{advice}</p>
+            <div class="actions">{children.map(|children| children())}</div>
+        </div>
+    }
+}

@@ -1,0 +1,113 @@
+//! Choosing the source.
+
+use leptos::prelude::*;
+use pleach_core::{Diagnostic, Result};
+use pleach_protocol::{Open, Parse, SourceFile};
+use wasm_bindgen::JsValue;
+use web_sys::File;
+
+use super::{Activity, Store};
+use crate::browser::{blob_of, text_of};
+
+/// A larger file is surely no definition, and would hold up the page.
+const MAX_DEFINITION_BYTES: f64 = 32e6;
+
+/// The documents that are read. The page keeps them, so that a new worker can read them again.
+#[derive(Clone, Default)]
+pub struct Source {
+    pub files: Vec<SourceFile>,
+    /// Whether the files are the pages of one reply.
+    pub pages: bool,
+    /// Whether it came as text, which has no encoding to choose.
+    pub pasted: bool,
+}
+
+/// Text as a source.
+pub fn pasted(name: &str, text: &JsValue) -> Result<Source> {
+    let file = SourceFile { name: name.into(), blob: blob_of(text)?, charset: Some("utf-8".into()) };
+    Ok(Source { files: vec![file], pages: false, pasted: true })
+}
+
+impl Store {
+    /// Reads `source` with the user's definition, or with a detected one if they have not worked on any.
+    pub fn open(self, source: Source) {
+        self.source.set(source);
+        self.restarted.set_value(false);
+        self.start(async move |run| {
+            self.send_source(run).await?;
+            self.detect_or_read(run).await
+        });
+    }
+
+    /// Takes picked or dropped files: a `.toml` file is a definition, and the others are the source.
+    pub fn open_files(self, files: Vec<File>) {
+        let (definitions, documents): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| file.name().to_ascii_lowercase().ends_with(".toml"));
+        self.attempt(async move {
+            if let Some(file) = definitions.first() {
+                self.open_definition_file(file).await?;
+            }
+            if !documents.is_empty() {
+                let file = |file: File| SourceFile { name: file.name(), blob: file.into(), charset: None };
+                self.open(Source { files: documents.into_iter().map(file).collect(), ..Source::default() });
+            }
+            Ok(())
+        });
+    }
+
+    pub async fn open_definition_file(self, file: &File) -> Result<()> {
+        let name = file.name();
+        if file.size() > MAX_DEFINITION_BYTES {
+            return Err(Diagnostic::error(format!("{name} is too large to be a definition")));
+        }
+        let toml = text_of(file).await?;
+        self.open_definition(name.rsplit_once('.').map_or(&name, |(stem, _)| stem), toml, None).await
+    }
+
+    /// Starts work on the definition in `toml`, and reads `source` with it, or else the present one.
+    pub async fn open_definition(self, name: &str, toml: String, source: Option<Source>) -> Result<()> {
+        let draft = self.ask(Parse { name: name.into(), toml }).await?;
+        self.start_over();
+        self.name.set(name.into());
+        self.edited.set(true);
+        self.show_draft(Some(draft));
+        self.open(source.unwrap_or_else(|| self.source.get_untracked()));
+        Ok(())
+    }
+
+    pub fn set_encoding(self, encoding: Option<String>) {
+        if self.edited.get_untracked() {
+            self.edit_source(|source| source.encoding = encoding);
+        } else {
+            self.encoding.set(encoding);
+            self.open(self.source.get_untracked());
+        }
+    }
+
+    pub(super) async fn send_source(self, run: u32) -> Result<()> {
+        let Source { files, pages, pasted } = self.source.get_untracked();
+        let encoding = self.encoding.get_untracked().filter(|_| !pasted);
+        let opened = self.ask(Open { files, pages, encoding }).await?;
+        // An edit may have started another run, but only another source makes the text out of date.
+        self.sample.set(opened.sample);
+        self.still(run)?;
+        self.read_notes.set(Vec::new());
+        self.reviewed.set(Default::default());
+        self.show_rows(Vec::new());
+        Ok(())
+    }
+
+    /// Gives a new worker the source, and reads again unless that is what ended the last one too.
+    pub(super) fn recover(self, problem: Diagnostic) {
+        if self.restarted.get_value() {
+            self.next_run();
+            self.activity.set(Activity::Lost);
+            self.failure.set(Some(problem));
+            self.rows.set(Vec::new());
+        } else {
+            self.toast.set(Some(Diagnostic::warning("The engine stopped and was started again. Your work is intact")));
+            self.open(self.source.get_untracked());
+            self.restarted.set_value(true);
+        }
+    }
+}

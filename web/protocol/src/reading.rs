@@ -1,0 +1,118 @@
+//! From a source to rows.
+
+use std::ops::Range;
+
+use pleach_core::Diagnostic;
+use pleach_core::dataset::View;
+use serde::{Deserialize, Serialize};
+use web_sys::Blob;
+
+use crate::Draft;
+
+/// The largest document that is also handled as text: shown in a text box, stored, or put in a link.
+pub const MAX_SAMPLE_BYTES: u64 = 256 * 1024;
+
+/// Makes these files the source, and forgets all about the last one.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Open {
+    pub files: Vec<SourceFile>,
+    /// Whether they are the pages of one reply, so that rows don't name their file.
+    pub pages: bool,
+    /// The label that the user chose.
+    pub encoding: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub name: String,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub blob: Blob,
+    /// The charset that an HTTP reply named; UTF-8 for a blob made from a string.
+    #[serde(default)]
+    pub charset: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Opened {
+    /// The text of the source, if that is one small document.
+    pub sample: Option<String>,
+}
+
+/// Proposes a definition for the source.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detect {
+    pub entry_point: Option<String>,
+    /// Makes every field Text.
+    pub text: bool,
+    /// Answers at once from the start of a large source.
+    pub glance: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Detected {
+    pub draft: Draft,
+    pub diagnostics: Vec<Diagnostic>,
+    /// Whether a glance left some of the source unseen.
+    pub partial: bool,
+}
+
+/// Reads the source into the worker's dataset, and stops any earlier work.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Read {
+    pub toml: String,
+    /// Stops after the first rows.
+    pub glance: bool,
+    /// Keeps a value that doesn't fit its type, marked, where a run would fail.
+    pub keep_misfits: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Report {
+    /// The number of rows in each table.
+    pub rows: Vec<u32>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// What the worker says while a long request goes on.
+#[derive(Serialize, Deserialize)]
+pub struct Progress {
+    /// The share that is done, from 0 to 1.
+    pub done: f64,
+    /// In a read, the rows of each table that can be asked for already.
+    pub rows: Vec<u32>,
+}
+
+/// Stops detection and reading. The rows so far stay.
+#[derive(Serialize, Deserialize)]
+pub struct Cancel {}
+
+/// Asks for some lines of the dataset.
+#[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Rows {
+    pub view: View,
+    pub first: u32,
+    pub count: u32,
+    /// The characters at which a cell is cut, if any.
+    pub longest: Option<usize>,
+}
+
+/// Asks for a block of cells as text for a spreadsheet: tabs between columns.
+#[derive(Serialize, Deserialize)]
+pub struct CopyCells {
+    pub view: View,
+    /// Lines of other tables are left out.
+    pub table: usize,
+    pub lines: Range<u32>,
+    pub columns: Range<usize>,
+    pub headings: bool,
+}
+
+/// Asks for one table of the dataset as a CSV file.
+#[derive(Serialize, Deserialize)]
+pub struct ExportCsv {
+    pub table: usize,
+}

@@ -1,0 +1,98 @@
+// Starts the engine in a worker and carries messages to it. They are described in the crate pleach-protocol.
+
+/**
+ * @typedef {{ severity: string, message: string, remedy?: string }} Diagnostic
+ * @typedef {{ resolve(reply: any): void, reject(problem: Diagnostic): void, onProgress?(progress: any): void }} Asked
+ */
+
+/** @type {Promise<WebAssembly.Module> | undefined} */
+let compiled;
+
+/** Compiles the engine once for all the workers of a page. */
+export function compile() {
+  compiled ??= fetch(new URL("pleach-worker_bg.wasm", import.meta.url)).then(async (response) => {
+    if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
+    const streams = response.headers.get("content-type") === "application/wasm";
+    return streams ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
+  });
+  compiled.catch(() => (compiled = undefined));
+  return compiled;
+}
+
+export class Engine {
+  /** @type {Promise<Worker> | undefined} */
+  #worker;
+  /** @type {Map<number, Asked>} */
+  #asked = new Map();
+  #nextId = 0;
+  #onDeath;
+
+  /** @param {(problem: Diagnostic) => void} [onDeath] hears when the worker is lost. The next request starts a new one. */
+  constructor(onDeath) {
+    this.#onDeath = onDeath;
+    this.#worker = this.#start();
+  }
+
+  /**
+   * Gives the request's reply, or rejects with a diagnostic.
+   * @param {string} name
+   * @param {object} body
+   * @param {(progress: any) => void} [onProgress]
+   * @returns {Promise<any>}
+   */
+  ask(name, body, onProgress) {
+    return new Promise((resolve, reject) => {
+      const id = this.#nextId++;
+      this.#asked.set(id, { resolve, reject, onProgress });
+      (this.#worker ??= this.#start()).then((worker) => worker.postMessage({ id, name, body })).catch(reject);
+    });
+  }
+
+  /** Ends the worker and frees its rows. */
+  close(problem = { severity: "error", message: "the engine was closed" }) {
+    this.#worker?.then((worker) => worker.terminate(), () => {});
+    this.#worker = undefined;
+    this.#asked.forEach(({ reject }) => reject(problem));
+    this.#asked.clear();
+  }
+
+  #start() {
+    // A worker's script must come from the page's own origin, and a blob does wherever this file is served from.
+    const script = `import ${JSON.stringify(new URL("engine-worker.js", import.meta.url))};`;
+    const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
+    const started = (async () => {
+      const worker = new Worker(url, { type: "module", name: "Pleach engine" });
+      worker.onerror = (event) => {
+        event.preventDefault();
+        if (this.#worker === started) this.#die(event.message ?? "its script did not load");
+      };
+      worker.onmessage = ({ data }) => this.#receive(data);
+      try {
+        worker.postMessage({ module: await compile() });
+      } catch (error) {
+        worker.terminate();
+        throw error;
+      }
+      return worker;
+    })();
+    started.catch((error) => this.#die(String(error))).finally(() => URL.revokeObjectURL(url));
+    return started;
+  }
+
+  /** @param {{ id: number, progress?: unknown, problem?: Diagnostic, reply?: unknown }} message */
+  #receive({ id, progress, problem, reply }) {
+    const asked = this.#asked.get(id);
+    if (progress) return asked?.onProgress?.(progress);
+    this.#asked.delete(id);
+    if (problem) asked?.reject(problem);
+    else asked?.resolve(reply);
+  }
+
+  /** @param {string} cause */
+  #die(cause) {
+    const remedy = "If the document is very large, the browser may be out of memory; the command line has no such limit";
+    const problem = { severity: "error", message: `the engine stopped: ${cause}`, remedy };
+    this.close(problem);
+    this.#onDeath?.(problem);
+  }
+}

@@ -1,0 +1,53 @@
+//! A blob as a document's content. It is read a slice at a time, so the worker never holds all of it.
+
+use std::io::{self, Read};
+
+use js_sys::Uint8Array;
+use pleach_core::input::Content;
+use wasm_bindgen::JsValue;
+use web_sys::{Blob, FileReaderSync};
+
+/// Each slice is a round trip to another process, so they grow from a size that suits a peek to one that suits a pass.
+const FIRST_SLICE: u64 = 256 << 10;
+const LARGEST_SLICE: u64 = 8 << 20;
+
+pub struct BlobContent(pub Blob);
+
+impl Content for BlobContent {
+    fn open(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(Box::new(Slices { blob: self.0.clone(), fetched: 0, unread: Uint8Array::new_with_length(0) }))
+    }
+
+    fn size(&self) -> u64 {
+        self.0.size() as u64
+    }
+}
+
+struct Slices {
+    blob: Blob,
+    fetched: u64,
+    unread: Uint8Array,
+}
+
+impl Slices {
+    fn fetch(&mut self) -> Result<(), JsValue> {
+        let end = self.fetched + (3 * self.fetched).clamp(FIRST_SLICE, LARGEST_SLICE);
+        let slice = self.blob.slice_with_f64_and_f64(self.fetched as f64, end as f64)?;
+        self.unread = Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(&slice)?.into());
+        self.fetched += u64::from(self.unread.length());
+        Ok(())
+    }
+}
+
+impl Read for Slices {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unread.length() == 0 && self.fetched < self.blob.size() as u64 {
+            self.fetch()
+                .map_err(|_| io::Error::other("it has changed or moved since it was picked, so open it again"))?;
+        }
+        let count = self.unread.length().min(buffer.len() as u32);
+        self.unread.subarray(0, count).copy_to(&mut buffer[..count as usize]);
+        self.unread = self.unread.subarray(count, self.unread.length());
+        Ok(count as usize)
+    }
+}

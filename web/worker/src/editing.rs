@@ -1,0 +1,29 @@
+//! Reading and changing a definition's text.
+
+use pleach_core::definition::Edit;
+use pleach_core::{Definition, Result};
+use pleach_protocol::{Apply, Draft, Parse};
+
+use crate::{Answer, Job, Session};
+
+impl Answer for Parse {
+    async fn answer(self, session: &Session, _: Job) -> Result<Draft> {
+        Ok(session.draft(Definition::from_toml(&self.name, &self.toml)?, self.toml))
+    }
+}
+
+impl Answer for Apply {
+    async fn answer(self, session: &Session, _: Job) -> Result<Draft> {
+        session.edited(&self.toml, &self.edits)
+    }
+}
+
+impl Session {
+    /// The definition in `toml` after `edits`, with its comments kept.
+    pub fn edited(&self, toml: &str, edits: &[Edit]) -> Result<Draft> {
+        let mut definition = Definition::clone(&*self.definition(toml)?);
+        definition.apply_all(edits)?;
+        let toml = definition.update_toml(toml)?;
+        Ok(self.draft(definition, toml))
+    }
+}

@@ -1,0 +1,108 @@
+//! The documents, and what is known of them whatever the definition.
+
+use std::rc::Rc;
+
+use pleach_core::dataset::Dataset;
+use pleach_core::excerpt::Excerpt;
+use pleach_core::summary::{Summary, Survey};
+use pleach_core::{Diagnostic, Document, Result};
+use pleach_protocol::{MAX_SAMPLE_BYTES, Open, Opened, Progress, SourceFile};
+
+use crate::blob::BlobContent;
+use crate::{Answer, Job, Session};
+
+/// WebAssembly has 4 GB in all, and the rows can take twice the room of their source.
+const MAX_SOURCE_BYTES: u64 = 1_500_000_000;
+/// How much of a source is enough for a first look.
+pub const GLANCE_BYTES: u64 = 2 << 20;
+
+#[derive(Default)]
+pub struct Source {
+    pub documents: Vec<Document>,
+    /// Whether rows name their file.
+    pub several_files: bool,
+    pub encoding: Option<String>,
+    /// Kept when a job is stopped, so that the next goes on from there.
+    survey: Option<Survey>,
+    summary: Option<Result<Rc<Summary>>>,
+    /// The summary of the start, while that of the whole is not ready.
+    glance: Option<Rc<Summary>>,
+    excerpt: Option<Result<Rc<Excerpt>>>,
+}
+
+impl Answer for Open {
+    async fn answer(self, session: &Session, mut job: Job) -> Result<Opened> {
+        job.stop_others();
+        session.replace_dataset(Dataset::default());
+        let document = |SourceFile { name, blob, charset }| {
+            let mut document = Document::new(&name, BlobContent(blob));
+            (document.charset, document.encoding) = (charset, self.encoding.clone());
+            document
+        };
+        let documents: Vec<Document> = self.files.into_iter().map(document).collect();
+        let sample = match documents.as_slice() {
+            [only] if only.size() <= MAX_SAMPLE_BYTES => only.text().ok(),
+            _ => None,
+        };
+        let several_files = documents.len() > 1 && !self.pages;
+        session.source.replace(Source { documents, several_files, encoding: self.encoding, ..Source::default() });
+        Ok(Opened { sample })
+    }
+}
+
+impl Source {
+    /// The number of bytes, if there are some documents and not too much of them.
+    pub fn size(&self) -> Result<u64> {
+        match self.documents.iter().map(Document::size).sum() {
+            _ if self.documents.is_empty() => Err(Diagnostic::error("there is no source")),
+            size @ ..=MAX_SOURCE_BYTES => Ok(size),
+            _ => Err(Diagnostic::error("the source is larger than the browser's limit of 1.5 GB")
+                .with_remedy("read it on the command line")),
+        }
+    }
+
+    pub fn excerpt(&mut self) -> Result<Rc<Excerpt>> {
+        self.size()?;
+        self.excerpt.get_or_insert_with(|| Excerpt::of(&self.documents[0]).map(Rc::new)).clone()
+    }
+
+    /// The summary of the whole if that is ready or small, and else of the start. Says whether it is of the whole.
+    pub fn glance(&mut self) -> Result<(Rc<Summary>, bool)> {
+        self.size()?;
+        loop {
+            match (&self.summary, &self.survey) {
+                (Some(summary), _) => return Ok((summary.clone()?, true)),
+                (None, Some(survey)) if survey.bytes_read() >= GLANCE_BYTES => {
+                    return Ok((self.glance.get_or_insert_with(|| survey.so_far().into()).clone(), false));
+                }
+                _ => _ = self.survey_on(),
+            }
+        }
+    }
+
+    /// Surveys a little more, and returns how many bytes that makes.
+    fn survey_on(&mut self) -> u64 {
+        let mut survey = self.survey.take().unwrap_or_else(|| Survey::new(self.documents.clone()));
+        let (outcome, bytes) = (survey.advance(), survey.bytes_read());
+        match outcome {
+            Ok(true) => self.survey = Some(survey),
+            ended => (self.summary, self.glance) = (Some(ended.map(|_| survey.finish().into())), None),
+        }
+        bytes
+    }
+}
+
+impl Session {
+    /// The summary of the whole source.
+    pub async fn summary(&self, job: &mut Job) -> Result<Rc<Summary>> {
+        let size = self.source.borrow().size()?;
+        loop {
+            if let Some(summary) = self.source.borrow().summary.clone() {
+                return summary;
+            }
+            let bytes = self.source.borrow_mut().survey_on();
+            job.report(|| Progress { done: bytes as f64 / size as f64, rows: Vec::new() });
+            job.pause().await?;
+        }
+    }
+}
