@@ -49,6 +49,11 @@ impl Document {
         self.content.size()
     }
 
+    /// Its bytes as they are, not decoded.
+    pub fn bytes(&self) -> io::Result<Box<dyn Read + Send>> {
+        self.content.open()
+    }
+
     /// Whether it is JSON or XML, going by its first character.
     pub fn format(&self) -> Result<Format> {
         let mut window = Window::open(self, Some(128))?;

@@ -1,10 +1,13 @@
 //! Requests and replies.
 
 use std::fmt;
+use std::io::Read;
 
+use encoding_rs::{Encoding, UTF_8};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::trace::BODY_KEPT;
 use crate::input::Document;
 
 /// Header values by name, in the order written.
@@ -104,6 +107,15 @@ impl Reply {
             .map(|(_, label)| label.trim().trim_matches('"').to_owned());
         body.name = head.url.as_str().into();
         Self { head, body }
+    }
+
+    /// As much of the body as the trace keeps, to be shown and not parsed.
+    pub fn start(&self) -> String {
+        let mut bytes = Vec::new();
+        // A spool that cannot be read fails the read proper, with its cause.
+        _ = self.body.bytes().and_then(|reader| reader.take(BODY_KEPT as u64).read_to_end(&mut bytes));
+        let encoding = self.body.charset.as_ref().and_then(|label| Encoding::for_label(label.as_bytes()));
+        encoding.unwrap_or(UTF_8).decode(&bytes).0.into_owned()
     }
 }
 

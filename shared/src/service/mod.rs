@@ -1,14 +1,20 @@
 //! Reading from web services: requests, pagers and the trace, over a [`Transport`] that the host supplies.
 
 pub mod behaviour;
+pub mod failure;
 mod message;
+mod outline;
 mod paging;
+pub mod query;
+pub mod redact;
+pub mod retry;
 pub mod template;
 pub mod trace;
 mod transport;
+pub mod wire;
 
 pub use behaviour::Behaviour;
 pub use message::{BodyKind, Head, Headers, Method, Reply, Request, header, is_absolute};
-pub use paging::{MAX_PAGES, Paging, PagingKind};
+pub use paging::{MAX_PAGES, PREVIEW_PAGES, Pages, Paging, PagingKind};
 pub use template::Quotes;
 pub use transport::{Dialect, Transport};

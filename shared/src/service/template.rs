@@ -1,14 +1,12 @@
 //! Placeholders in a request. Each is filled with a value, encoded for its place, and never with syntax.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
-use super::{BodyKind, Request};
+use super::{BodyKind, Request, is_absolute};
 use crate::diagnostic::{Diagnostic, Result, quoted};
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-/// The quotes of filter languages, each with its spelling in a URL that is already encoded.
-const QUOTES: [(&str, &str); 2] = [("\"", "%22"), ("'", "%27")];
 
 /// How a service wants a quote written inside a quoted string.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,16 +63,12 @@ impl Request {
         let mut request = self.clone();
         request.url = fill_url(&self.url, quotes, values)?;
         for (name, text) in &mut request.headers {
-            *text = fill(text, values, |_, value, _| value.into())?;
-            if text.contains(|c: char| c.is_control() && c != '\t') {
-                let message = format!("the value {} would put a line break in the header `{name}`", quoted(text));
-                return Err(Diagnostic::error(message));
-            }
+            *text = fill(text, values, |before, value, after| in_header(name, before, value, after))?;
         }
         if let Some(body) = &self.body {
             request.body = Some(match self.body_kind() {
-                BodyKind::Json => fill(body, values, |before, value, _| in_json(before, value))?,
-                BodyKind::Xml => fill(body, values, |before, value, _| in_xml(before, value))?,
+                BodyKind::Json => fill(body, values, |before, value, _| Ok(in_json(before, value)))?,
+                BodyKind::Xml => fill(body, values, |before, value, _| Ok(in_xml(before, value)))?,
                 BodyKind::Form => fill_query(body, quotes, values)?,
                 BodyKind::Text => fill(body, values, |before, value, after| in_filter(before, value, after, quotes))?,
             });
@@ -84,7 +78,7 @@ impl Request {
 }
 
 /// `write` is given the template's own text before the placeholder, the value, and the text after it.
-fn fill(text: &str, values: Values, write: impl Fn(&str, &str, &str) -> String) -> Result<String> {
+fn fill(text: &str, values: Values, write: impl Fn(&str, &str, &str) -> Result<String>) -> Result<String> {
     let pieces = pieces(text);
     let literal: String =
         pieces.iter().map(|piece| if let Piece::Literal(text) = piece { *text } else { "" }).collect();
@@ -95,7 +89,7 @@ fn fill(text: &str, values: Values, write: impl Fn(&str, &str, &str) -> String) 
                 filled.push_str(text);
                 position += text.len();
             }
-            Piece::Placeholder(name) => filled += &write(&literal[..position], &values(name)?, &literal[position..]),
+            Piece::Placeholder(name) => filled += &write(&literal[..position], &values(name)?, &literal[position..])?,
         }
     }
     Ok(filled)
@@ -112,10 +106,19 @@ fn split(text: &str, separator: char) -> impl Iterator<Item = &str> {
 }
 
 fn fill_url(url: &str, quotes: Quotes, values: Values) -> Result<String> {
+    // A URL that is nothing but a placeholder may be given a whole link, as a stepped read finds in its parent.
+    if let [Piece::Literal(""), Piece::Placeholder(name), Piece::Literal("")] = pieces(url)[..]
+        && let Some(link) = Some(values(name)?).filter(|value| is_absolute(value))
+    {
+        return Ok(link);
+    }
     let path = split(url, '?').next().unwrap_or_default();
     let mut segments = Vec::new();
-    for template in split(path, '/') {
-        let segment = fill_component(template, quotes, values)?;
+    for (index, template) in split(path, '/').enumerate() {
+        let segment = match index {
+            2 if is_absolute(url) => fill(template, values, |_, value, _| in_host(value))?,
+            _ => fill_component(template, quotes, values)?,
+        };
         let dots = segment.to_ascii_lowercase().replace("%2e", ".");
         if segment != template && matches!(dots.as_str(), "" | "." | "..") {
             let value = if dots.is_empty() { "an empty value".into() } else { format!("the value `{dots}`") };
@@ -128,17 +131,42 @@ fn fill_url(url: &str, quotes: Quotes, values: Values) -> Result<String> {
 }
 
 fn fill_query(query: &str, quotes: Quotes, values: Values) -> Result<String> {
-    let pairs: Result<Vec<_>> = split(query, '&').map(|pair| fill_component(pair, quotes, values)).collect();
-    Ok(pairs?.join("&"))
+    let mut pairs = Vec::new();
+    for pair in split(query, '&') {
+        let name = split(pair, '=').next().unwrap_or_default();
+        let (equals, value) = pair[name.len()..].split_at(usize::from(name.len() < pair.len()));
+        pairs.push(fill_component(name, quotes, values)? + equals + &fill_component(value, quotes, values)?);
+    }
+    Ok(pairs.join("&"))
 }
 
 fn fill_component(text: &str, quotes: Quotes, values: Values) -> Result<String> {
-    let plain = |text: &str| QUOTES.iter().fold(text.to_owned(), |text, (quote, code)| text.replace(code, quote));
-    fill(text, values, |before, value, after| encoded(&in_filter(&plain(before), value, &plain(after), quotes)))
+    let plain = |text: &str| percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into_owned();
+    fill(text, values, |before, value, after| Ok(encoded(&in_filter(&plain(before), value, &plain(after), quotes)?)))
 }
 
-/// `value` with the quote that surrounds it, if any, escaped.
-fn in_filter(before: &str, value: &str, after: &str, quotes: Quotes) -> String {
+fn in_host(value: &str) -> Result<String> {
+    match value.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+        true => Ok(value.into()),
+        false => Err(refusal(value, "cannot be part of a host's name")),
+    }
+}
+
+fn in_header(name: &str, before: &str, value: &str, after: &str) -> Result<String> {
+    let fault = match value {
+        _ if value.contains(|c: char| c.is_control()) => "would put a line break or a control character in",
+        _ if !value.is_ascii() => "is not ASCII, and would arrive changed in",
+        _ if before.is_empty() && value.starts_with(' ') || after.is_empty() && value.ends_with(' ') => {
+            "would lose its outer spaces in"
+        }
+        _ if before.matches('"').count() % 2 == 1 => return Ok(with_backslashes(value, '"')),
+        _ => return Ok(value.into()),
+    };
+    Err(refusal(value, &format!("{fault} the header `{name}`")))
+}
+
+/// `value` with the quote that surrounds it escaped. Outside quotes, a filter takes only a single word or number.
+fn in_filter(before: &str, value: &str, after: &str, quotes: Quotes) -> Result<String> {
     let (mut open, mut characters) = (None, before.chars());
     while let Some(c) = characters.next() {
         match (c, open) {
@@ -148,12 +176,25 @@ fn in_filter(before: &str, value: &str, after: &str, quotes: Quotes) -> String {
             _ => {}
         }
     }
+    let is_filter = [before, after].iter().any(|text| text.contains(['=', '<', '>', '(', ' ']));
     // A quote that never closes is an apostrophe.
     match (open.filter(|quote| after.contains(*quote)), quotes) {
-        (None, _) => value.into(),
-        (Some(quote), Quotes::Double) => value.replace(quote, &format!("{quote}{quote}")),
-        (Some(quote), Quotes::Backslash) => value.replace('\\', "\\\\").replace(quote, &format!("\\{quote}")),
+        (Some(quote), Quotes::Double) => Ok(value.replace(quote, &format!("{quote}{quote}"))),
+        (Some(quote), Quotes::Backslash) => Ok(with_backslashes(value, quote)),
+        (None, _) if is_filter && !value.chars().all(|c| c.is_alphanumeric() || "-_.:+@".contains(c)) => {
+            Err(refusal(value, "would be read as part of the filter around it")
+                .with_remedy("put the placeholder in the quotes that the service uses for text"))
+        }
+        (None, _) => Ok(value.into()),
     }
+}
+
+fn with_backslashes(value: &str, quote: char) -> String {
+    value.replace('\\', "\\\\").replace(quote, &format!("\\{quote}"))
+}
+
+fn refusal(value: &str, reason: &str) -> Diagnostic {
+    Diagnostic::error(format!("the value {} {reason}", quoted(value)))
 }
 
 fn in_json(before: &str, value: &str) -> String {

@@ -1,11 +1,15 @@
 //! The record of what was sent and what came back. Whoever makes one has redacted its secrets.
 
 use std::fmt;
+use std::time::Duration;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Head, Method};
-use crate::diagnostic::{counted, printable};
+use super::redact::REDACTED;
+use super::retry::{Attempt, Setback};
+use super::{Head, Method, Reply};
+use crate::diagnostic::{Diagnostic, counted, grouped, printable};
 
 /// The most bytes of a reply's body that the trace keeps.
 pub const BODY_KEPT: usize = 16 * 1024;
@@ -39,7 +43,7 @@ pub struct SentHeader {
 }
 
 /// Where a header came from, weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Origin {
     Default,
     Authentication,
@@ -56,6 +60,23 @@ impl Head {
 }
 
 impl Exchange {
+    /// The record of an attempt's outcome, with the request still to be filled in.
+    pub fn ended(outcome: &Result<Reply, Setback>, attempt: Attempt, elapsed: Duration) -> Self {
+        let (waited_ms, elapsed_ms) = (attempt.waited.as_millis() as u64, elapsed.as_millis() as u64);
+        let timed = Self { retry: attempt.retry, waited_ms, elapsed_ms, ..Self::default() };
+        match outcome {
+            Ok(reply) => Self {
+                reply: Some(reply.head.clone()),
+                reply_body: reply.start(),
+                reply_size: reply.body.size(),
+                ..timed
+            },
+            Err(Setback::Broken(error) | Setback::Unanswered(error) | Setback::Lasting(error)) => {
+                Self { failure: Some(error.message.clone()), ..timed }
+            }
+        }
+    }
+
     /// Timing, waits, retries and quota in one line.
     pub fn circumstances(&self) -> String {
         let mut parts = vec![format!("{} ms", self.elapsed_ms), counted(self.reply_size, "byte")];
@@ -67,6 +88,35 @@ impl Exchange {
         }
         parts.extend(self.reply.iter().flat_map(Head::quota).map(|(name, left)| format!("{name} {left}")));
         parts.join(", ")
+    }
+}
+
+/// Notices, across the replies of one run, what the user would want to hear at once.
+#[derive(Debug, Default)]
+pub struct Watch {
+    /// The highest count of each quota, or `None` once its fall has been reported.
+    quotas: IndexMap<String, Option<u64>>,
+    echo_reported: bool,
+}
+
+impl Watch {
+    pub fn observe(&mut self, head: &Head) -> Option<Diagnostic> {
+        if head.redacted && head.is_success() && !std::mem::replace(&mut self.echo_reported, true) {
+            let message = format!("the reply from {} repeats a secret, which now reads {REDACTED}", head.url);
+            return Some(Diagnostic::warning(message));
+        }
+        let host = head.url.split('/').nth(2).unwrap_or_default();
+        let returns_soon = |name: &str| ["min", "sec", "burst"].iter().any(|unit| name.to_lowercase().contains(unit));
+        head.quota().filter(|(name, _)| !returns_soon(name)).find_map(|(name, left)| {
+            let watched = self.quotas.entry(format!("{host} {name}")).or_insert(Some(left));
+            let highest = *watched.insert((*watched)?.max(left));
+            (highest - left >= (highest / 10).max(10)).then(|| {
+                *watched = None;
+                let (from, to) = (grouped(highest), grouped(left));
+                Diagnostic::warning(format!("the quota is falling fast: `{name}` went from {from} to {to}"))
+                    .with_remedy("narrow the request's filter, ask for larger pages, or cache lookups")
+            })
+        })
     }
 }
 

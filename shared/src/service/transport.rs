@@ -26,6 +26,8 @@ pub trait Transport {
 pub struct Dialect {
     /// The path of the base URL, which an absolute URL repeats before its endpoint.
     pub base_path: String,
+    /// The `Accept` header that the behaviour sends.
+    pub accept: Option<String>,
     pub paging: Option<Paging>,
     pub endpoints: IndexMap<String, Paging>,
     pub quotes: Quotes,

@@ -62,7 +62,9 @@ pub struct RateLimit {
 
 impl Behaviour {
     pub fn dialect(&self) -> Dialect {
+        let accept = self.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("accept"));
         Dialect {
+            accept: accept.map(|(_, value)| if let Secret::Text(text) = value { text.clone() } else { "…".into() }),
             base_path: self.base_url.splitn(4, '/').nth(3).map(|path| format!("/{path}")).unwrap_or_default(),
             paging: self.paging.clone(),
             endpoints: self.endpoints.clone(),

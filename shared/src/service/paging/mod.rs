@@ -1,5 +1,314 @@
-//! Reading a request page by page.
+//! Reading a request page by page, so that every record comes exactly once or the read fails.
 
+mod link;
+mod page;
+mod pager;
+mod parameter;
 mod settings;
+mod signs;
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 pub use settings::{MAX_PAGES, Paging, PagingKind};
+
+use super::{Dialect, Reply, Request, Transport, failure, header};
+use crate::definition::{Definition, Format, Namespaces};
+use crate::diagnostic::{Diagnostic, Result, counted, grouped};
+use crate::input::Document;
+use page::{Inspection, Page};
+use pager::Pager;
+use signs::More;
+
+/// The pages that a preview reads, since requests cost quota.
+pub const PREVIEW_PAGES: u64 = 3;
+/// A lone reply larger than this is a download and not a page. Only its headers are searched for more.
+const MAX_INSPECTED: u64 = 16 << 20;
+
+/// The pages of one request. A fault that a page reveals is reported by the call after the one that gave that page.
+pub struct Pages {
+    paging: Paging,
+    /// Whether the pager was set at all, which is not the same as being set to none.
+    is_set: bool,
+    pager: Pager,
+    dialect: Dialect,
+    format: Option<Format>,
+    encoding: Option<String>,
+    namespaces: Namespaces,
+    upcoming: Result<Option<Request>>,
+    asked: HashSet<u64>,
+    /// The path to the records, once a page has had some.
+    records: Option<String>,
+    /// The digests of the pages so far, each with that of its other lists.
+    seen: HashSet<(u64, Option<u64>)>,
+    previous: Option<Page>,
+    replies: u64,
+    /// `None` if the read did not begin with the first record.
+    received: Option<u64>,
+    total: Option<u64>,
+    status: Option<u16>,
+    proposal: Option<Paging>,
+    notes: Vec<Diagnostic>,
+}
+
+impl Pages {
+    /// `request` has its placeholders filled. Its own `paging` overrides the dialect's.
+    pub fn new(request: Request, paging: Option<&Paging>, dialect: &Dialect) -> Result<Self> {
+        let set = paging.or_else(|| dialect.paging_for(&request.url));
+        let paging = set.cloned().unwrap_or_default();
+        let pager = Pager::new(request, &paging)?;
+        Ok(Self {
+            is_set: set.is_some(),
+            dialect: dialect.clone(),
+            format: None,
+            encoding: None,
+            namespaces: Namespaces::new(),
+            upcoming: Ok(Some(pager.request(&paging)?)),
+            asked: HashSet::new(),
+            records: paging.records.clone(),
+            seen: HashSet::new(),
+            previous: None,
+            replies: 0,
+            received: pager.starts_at_the_top(&paging).then_some(0),
+            total: None,
+            status: None,
+            proposal: None,
+            notes: Vec::new(),
+            paging,
+            pager,
+        })
+    }
+
+    /// Refuses replies in the other format than `definition`'s, and lends the pager's paths its namespaces.
+    #[must_use]
+    pub fn for_definition(self, definition: &Definition) -> Self {
+        Self { format: Some(definition.format), namespaces: definition.namespaces.clone(), ..self }
+    }
+
+    /// Reads replies in the encoding that the user chose.
+    #[must_use]
+    pub fn in_encoding(self, encoding: Option<String>) -> Self {
+        Self { encoding, ..self }
+    }
+
+    /// The next page, or `None` after the last. Only the first page can be an empty one.
+    pub async fn next(&mut self, transport: &impl Transport) -> Result<Option<Document>> {
+        while let Some(request) = self.upcoming.as_ref().map_err(Clone::clone)? {
+            let reply = transport.send(request).await?;
+            if let Some(document) = self.accept(reply)? {
+                return Ok(Some(document));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether the last page has been given, and nothing is amiss.
+    pub fn is_done(&self) -> bool {
+        matches!(self.upcoming, Ok(None))
+    }
+
+    /// The HTTP status of the latest reply.
+    pub fn status(&self) -> Option<u16> {
+        self.status
+    }
+
+    /// The number of records on all pages, if the service has said.
+    pub fn total(&self) -> Option<u64> {
+        self.total
+    }
+
+    /// The pager that fits, once a reply has shown pages that this one will not fetch.
+    pub fn proposal(&self) -> Option<&Paging> {
+        self.proposal.as_ref()
+    }
+
+    pub fn notes(&self) -> &[Diagnostic] {
+        &self.notes
+    }
+
+    fn accept(&mut self, mut reply: Reply) -> Result<Option<Document>> {
+        let Some(request) = self.upcoming.clone()? else { return Ok(None) };
+        reply.body.encoding.clone_from(&self.encoding);
+        let (status, url) = (reply.head.status, &reply.head.url);
+        self.status = Some(status);
+        let past_the_end = self.has_all() && matches!(status, 400 | 404 | 416);
+        if self.replies > 0 && (self.paging.end_status == Some(status) || past_the_end) || status == 204 {
+            self.upcoming = self.end(url, None).map(|()| None);
+            return Ok(None);
+        }
+        let page = self.inspect(&request, &reply)?;
+        self.replies += 1;
+        self.asked.insert(digest(&request));
+
+        let previous = self.previous.take();
+        let others_are_new = page.others.is_some() && previous.as_ref().is_none_or(|last| last.others != page.others);
+        let is_empty = page.count == 0 && !others_are_new;
+        if is_empty && page.is_message && self.records.is_some() && self.replies > 1 && !self.has_all() {
+            let error = Diagnostic::error(failure::explanation(&reply, self.dialect.error_path.as_deref()));
+            return Err(error.with_remedy("if this is how the service ends its pages, set the pager's `records`"));
+        }
+        if page.count > 0 && !self.seen.insert((page.digest, page.others)) {
+            self.upcoming = self.end_on_repeat(url, page.count, previous.and_then(|last| last.more)).map(|()| None);
+            return Ok(None);
+        }
+        if page.count > 0 && previous.is_some_and(|last| last.digest == page.digest) {
+            let list = page.records.unwrap_or_default();
+            return Err(Diagnostic::error(format!("{url} repeats the list `{list}` while another list goes on"))
+                .with_remedy("set the pager's `records` to the path of the list that is paged"));
+        }
+        // Until a page has had records, an empty list may just be the wrong list.
+        let is_wanted = !is_empty || self.replies == 1 || self.records.is_none() && !self.pager.counts();
+        let cap = self.paging.max_pages.unwrap_or(MAX_PAGES);
+        if self.replies > cap + u64::from(is_empty) {
+            return Err(Diagnostic::error(format!("{url} is past the limit of {}", counted(cap, "page")))
+                .with_remedy("ask for larger pages, or raise the pager's `max_pages`"));
+        }
+
+        if page.count > 0 {
+            self.records.clone_from(&page.records);
+            self.received = self.received.map(|received| received + page.count);
+        }
+        // Some services give a total of 0 with the empty page after the last.
+        self.total = page.total.filter(|_| page.count > 0 || self.replies == 1).or(self.total);
+        self.upcoming = self.after(&request, url, &page, is_empty);
+        self.previous = Some(page);
+        Ok(is_wanted.then_some(reply.body))
+    }
+
+    fn inspect(&mut self, request: &Request, reply: &Reply) -> Result<Page> {
+        if !reply.head.is_success() {
+            return Err(failure::of(request, reply, &self.dialect));
+        }
+        if let Some(page) = failure::web_page(reply) {
+            return Err(Diagnostic::error(format!("{} answered with {page}, not with data", reply.head.url))
+                .with_remedy("check the URL; a sign-in page means that credentials are missing or were refused"));
+        }
+        let format = reply.body.format()?;
+        self.check_format(request, &reply.head.url, format)?;
+        let inspection = Inspection {
+            request,
+            paging: &self.paging,
+            namespaces: &self.namespaces,
+            error_path: self.dialect.error_path.as_deref(),
+            records: self.records.as_deref(),
+            received: self.received,
+        };
+        if self.paging.kind == PagingKind::None && reply.body.size() > MAX_INSPECTED {
+            return Ok(inspection.unparsed(reply));
+        }
+        inspection.page(reply, format)
+    }
+
+    fn check_format(&mut self, request: &Request, url: &str, format: Format) -> Result<()> {
+        let accept = header(&request.headers, "accept").or(self.dialect.accept.as_deref());
+        let ask_for = |format: Format| {
+            let kind = format.to_string().to_lowercase();
+            format!("to get {format}, add the header `Accept: application/{kind}` to the behaviour or the source")
+        };
+        match (self.format.replace(format), accept) {
+            (Some(wanted), None) if wanted != format => {
+                let message =
+                    format!("{url} answered in {format}, not {wanted}, and no `Accept` header asked otherwise");
+                return Err(Diagnostic::error(message).with_remedy(ask_for(wanted)));
+            }
+            (Some(wanted), Some(accept)) if wanted != format => {
+                let message = format!("{url} answered `Accept: {accept}` in {format}, not {wanted}");
+                return Err(Diagnostic::error(message).with_remedy(ask_for(wanted)));
+            }
+            (None, None) if format == Format::Xml && request.behaviour.is_some() && request.body.is_none() => {
+                let note = Diagnostic::note("the service answered in XML, and no `Accept` header asked otherwise");
+                self.notes.push(note.with_remedy(ask_for(Format::Json)));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn has_all(&self) -> bool {
+        self.received.zip(self.total).is_some_and(|(received, total)| received >= total)
+    }
+
+    /// The request after `page`, by the pager's own stop rule and the optional ones.
+    fn after(&mut self, request: &Request, url: &str, page: &Page, is_empty: bool) -> Result<Option<Request>> {
+        let reached_total = page.stated_total.is_some() && self.has_all() && page.next.is_none();
+        if page.has_more == Some(false) || reached_total && page.has_more.is_none() {
+            return self.end(url, None).map(|()| None);
+        }
+        match self.pager.advance(&self.paging, page, url, is_empty)? {
+            Some(next) if !self.asked.contains(&digest(&next)) => Ok(Some(next)),
+            Some(next) if digest(&next) != digest(request) || page.has_more == Some(true) => {
+                Err(Diagnostic::error(format!("{url} leads back to a page that was already read"))
+                    .with_remedy("check the pager's `path`"))
+            }
+            // A cursor or link that stays where it is: the last page, or a service that did not get it.
+            Some(_) if !is_empty && !self.has_all() && is_round(page.count) => {
+                Err(self.cut_short(format!("{url} names itself as the next page"), None))
+            }
+            Some(_) => self.end(url, None).map(|()| None),
+            None if page.has_more == Some(true) => {
+                let cause = format!("{url} says that there are more pages, but gives the pager no way to them");
+                Err(self.cut_short(cause, page.more.as_ref()))
+            }
+            None => {
+                let more = page.more.as_ref().filter(|_| !self.pager.counts() || page.count > 0 || self.replies == 1);
+                self.end(url, more).map(|()| None)
+            }
+        }
+    }
+
+    /// Checks that nothing is left, when the pager stops at `url`.
+    fn end(&mut self, url: &str, more: Option<&More>) -> Result<()> {
+        match (more, self.received.zip(self.total)) {
+            _ if self.is_set && self.paging.kind == PagingKind::None => Ok(()),
+            (Some(more), _) => {
+                let lack = if self.is_set { "the pager does not reach them" } else { "no pager is set" };
+                Err(self.cut_short(format!("there are more pages and {lack}: {url} {}", more.evidence), Some(more)))
+            }
+            (None, Some((received, total))) if received < total => {
+                let (received, total) = (counted(received, "record"), grouped(total));
+                Err(Diagnostic::error(format!(
+                    "the pages ended at {url} after {received}, but the service counts {total}"
+                ))
+                .with_remedy("if records changed meanwhile, read again; else check the pager's `start` and `total`"))
+            }
+            (None, _) => Ok(()),
+        }
+    }
+
+    fn end_on_repeat(&mut self, url: &str, count: u64, more: Option<More>) -> Result<()> {
+        let ignored =
+            format!("{url} repeats an earlier page, so the service ignores the `{}` pager", self.paging.kind.name());
+        match more.filter(|_| !self.has_all()) {
+            Some(more) => Err(self.cut_short(format!("{ignored}, yet the reply {}", more.evidence), Some(&more))),
+            None if !self.has_all() && (is_round(count) || self.paging.size == Some(count)) => {
+                Err(self.cut_short(format!("{ignored}, and {} may not be all", counted(count, "record")), None))
+            }
+            None => {
+                self.notes.push(Diagnostic::note(format!("{ignored} there; each record was read once")));
+                self.end(url, None)
+            }
+        }
+    }
+
+    fn cut_short(&mut self, cause: String, more: Option<&More>) -> Diagnostic {
+        let is_another = |paging: &&Paging| {
+            (paging.kind, &paging.parameter, &paging.path)
+                != (self.paging.kind, &self.paging.parameter, &self.paging.path)
+        };
+        self.proposal = more.map(|more| &more.paging).filter(is_another).cloned();
+        let none = Paging::default();
+        Diagnostic::error(cause).with_remedy(match &self.proposal {
+            Some(paging) => format!("set `paging = {paging}`, or `paging = {none}` to read one page only"),
+            None => format!("set the pager that the service documents, or `paging = {none}` if one page is all"),
+        })
+    }
+}
+
+fn digest(request: &Request) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one((&request.url, &request.body))
+}
+
+/// Whether `count` looks like a page size.
+fn is_round(count: u64) -> bool {
+    count.is_multiple_of(10) || count.is_multiple_of(25)
+}

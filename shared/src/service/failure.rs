@@ -1,0 +1,129 @@
+//! Replies that are not data, told in the service's own words.
+
+use super::outline::Outline;
+use super::{Dialect, Method, Reply, Request};
+use crate::definition::{Format, Namespaces};
+use crate::diagnostic::Diagnostic;
+use crate::path::{Path, Role, Tree};
+
+/// A failed reply larger than this is not parsed for its message.
+const MAX_PARSED: u64 = 1 << 20;
+const MAX_SHOWN: usize = 400;
+/// The names under which services give a cause, in the order shown.
+const WORDS: [&str; 12] = [
+    "error",
+    "errors",
+    "errorcode",
+    "title",
+    "faultstring",
+    "message",
+    "msg",
+    "errormessage",
+    "errormessages",
+    "errordescription",
+    "detail",
+    "text",
+];
+
+/// The error for a reply whose status is not a success.
+pub fn of(request: &Request, reply: &Reply, dialect: &Dialect) -> Diagnostic {
+    let error = Diagnostic::error(explanation(reply, dialect.error_path.as_deref()));
+    error.with_remedy(match (reply.head.status, &request.behaviour) {
+        (401 | 403, None) => "a URL with no behaviour is sent without credentials; give it a behaviour that has them",
+        (401, _) => "check the behaviour's credentials, or connect again",
+        (429, _) => "give the behaviour a lower `rate_limit`",
+        (403, _) => "check that the account, its scopes and any tenant header allow this request",
+        (404, _) => "check the URL; the trace shows it whole",
+        (500.., _) => "the fault is the service's; try again later",
+        _ => "the trace shows the request as it was sent",
+    })
+}
+
+/// The address, the status and what the service said.
+pub fn explanation(reply: &Reply, error_path: Option<&str>) -> String {
+    let (url, status) = (&reply.head.url, reply.head.status);
+    match message(reply, error_path) {
+        message if message.is_empty() => format!("{url} answered {status}"),
+        message => format!("{url} answered {status}: {message}"),
+    }
+}
+
+fn message(reply: &Reply, error_path: Option<&str>) -> String {
+    if let Some(title) = web_page(reply) {
+        return title;
+    }
+    let parsed = || {
+        let body = Some(&reply.body).filter(|body| body.size() <= MAX_PARSED)?;
+        let (format, text) = (body.format().ok()?, body.text().ok()?);
+        let tree = Tree::parse(format, "", &text).ok()?;
+        let path = error_path.and_then(|path| Path::parse(format, path, &Namespaces::new(), Role::Query).ok());
+        let found = path.iter().flat_map(|path| tree.values(path, tree.root()));
+        let mut parts: Vec<String> = found.filter_map(|found| Some(found.text?.into())).collect();
+        if parts.is_empty() {
+            gather(&tree, tree.root(), 0, &mut parts);
+        }
+        Some(parts.join(": ")).filter(|message| !message.is_empty())
+    };
+    shortened(&parsed().unwrap_or_else(|| reply.start()))
+}
+
+/// Collects the first few distinct messages at or below `node`.
+fn gather(tree: &Tree, node: crate::path::Node, depth: usize, parts: &mut Vec<String>) {
+    let mut members = tree.members(node);
+    let rank = |name: &str| WORDS.iter().position(|word| *word == super::outline::simplified(name));
+    members.sort_by_key(|member| rank(member.name).unwrap_or(usize::MAX));
+    for member in members {
+        for node in member.nodes.into_iter().take(3) {
+            match tree.plain_text(node).map(String::from) {
+                _ if parts.len() == 4 => return,
+                Some(text) if rank(member.name).is_none() || text.is_empty() || parts.contains(&text) => {}
+                Some(text) => parts.extend(Some(text).filter(|text| text != "true" && text != "false")),
+                None if depth < 6 => gather(tree, node, depth + 1, parts),
+                None => {}
+            }
+        }
+    }
+}
+
+fn shortened(text: &str) -> String {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match text.char_indices().nth(MAX_SHOWN) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text,
+    }
+}
+
+/// A description of the reply, if it is HTML.
+pub(super) fn web_page(reply: &Reply) -> Option<String> {
+    let start = reply.start();
+    let lower = start.to_ascii_lowercase();
+    let opening = lower.trim_start();
+    // Some services label their JSON or XML as HTML.
+    let labelled = reply.head.header("content-type").is_some_and(|kind| kind.contains("text/html"));
+    let marked_up = opening.starts_with('<') && ["<html", "<body", "<h1"].iter().any(|tag| opening.contains(tag));
+    if !(opening.starts_with("<!doctype html") || opening.starts_with("<html") || labelled && marked_up) {
+        return None;
+    }
+    let title = lower.find("<title>").and_then(|at| start[at + "<title>".len()..].split('<').next());
+    Some(title.map_or("a web page".into(), |title| format!("a web page titled “{}”", shortened(title))))
+}
+
+/// Whether a reply with a successful status says that the request failed, as GraphQL and SOAP services do.
+pub(super) fn is_disguised(request: &Request, tree: &Tree, format: Format, outline: &Outline) -> bool {
+    if format == Format::Xml {
+        return outline.values.iter().any(|value| value.path.contains(":Body/*:Fault/"));
+    }
+    let members = tree.members(tree.root());
+    let member = |name: &str| members.iter().find(|member| member.name == name);
+    let text = |name: &str| tree.plain_text(*member(name)?.nodes.first()?);
+    let has = |name: &str| {
+        member(name).is_some_and(|member| !member.nodes.is_empty())
+            && text(name).is_none_or(|text| !["", "false", "0"].contains(&&*text))
+    };
+    let only = |names: &[&str]| members.iter().all(|member| names.contains(&member.name));
+    let graph = only(&["data", "errors", "extensions"]) && (request.method == Method::Post || member("data").is_some());
+    let refused = ["ok", "success"].iter().any(|flag| text(flag).is_some_and(|text| text == "false"));
+    graph && has("errors")
+        || has("error") && only(&["error", "error_description", "message", "code", "status"])
+        || refused && member("id").is_none() && ["error", "errors", "message"].into_iter().any(has)
+}

@@ -1,0 +1,110 @@
+//! What one reply tells a pager.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::signs::{More, Signs, truth};
+use super::{Paging, PagingKind, link};
+use crate::definition::{Format, Namespaces};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::path::{Path, Role, Tree};
+use crate::service::outline::Outline;
+use crate::service::{Reply, Request, failure};
+
+/// The facts of one page.
+#[derive(Default)]
+pub struct Page {
+    /// The path to its records, if it has a list.
+    pub records: Option<String>,
+    pub count: u64,
+    /// A digest of its records. The envelope is left out, since its id and time differ on each reply.
+    pub digest: u64,
+    /// A digest of its other lists, if they hold anything.
+    pub others: Option<u64>,
+    /// The cursor or link to the next page, and whether JSON had it in quotes.
+    pub next: Option<(String, bool)>,
+    /// What the pager's `has_more` or `done` says.
+    pub has_more: Option<bool>,
+    /// What the pager's `total` says.
+    pub stated_total: Option<u64>,
+    /// That, or else a total under one of its usual names.
+    pub total: Option<u64>,
+    pub more: Option<More>,
+    /// Whether it has a message where the earlier pages had their list.
+    pub is_message: bool,
+}
+
+/// What is known before a reply is looked at.
+pub struct Inspection<'a> {
+    pub request: &'a Request,
+    pub paging: &'a Paging,
+    pub namespaces: &'a Namespaces,
+    pub error_path: Option<&'a str>,
+    /// The path to the records, once it is settled.
+    pub records: Option<&'a str>,
+    /// The records on the earlier pages, if the read began with the first.
+    pub received: Option<u64>,
+}
+
+impl Inspection<'_> {
+    /// What the headers alone tell.
+    pub fn unparsed(&self, reply: &Reply) -> Page {
+        let signs = Signs { head: &reply.head, method: self.request.method, outline: None, last_id: None };
+        let link = link::next(&reply.head).filter(|_| self.paging.kind == PagingKind::LinkHeader);
+        Page { next: link.map(|link| (link.into(), true)), more: signs.next_page(), ..Page::default() }
+    }
+
+    pub fn page(&self, reply: &Reply, format: Format) -> Result<Page> {
+        let text = reply.body.text()?;
+        let tree = Tree::parse(format, &reply.head.url, &text)?;
+        let outline = Outline::of(&tree, format, &reply.head.url);
+        if failure::is_disguised(self.request, &tree, format, &outline) {
+            return Err(Diagnostic::error(failure::explanation(reply, self.error_path)));
+        }
+        let parse = |text: &str, role| Path::parse(format, text, self.namespaces, role);
+        let value = |path: &Option<String>| -> Result<Option<(String, bool)>> {
+            let Some(path) = path else { return Ok(None) };
+            let found = tree.first_value(&parse(path, Role::Field)?, tree.root()).unwrap_or_default();
+            Ok(found
+                .text
+                .filter(|text| !text.is_empty())
+                .map(|text| (text.into(), found.quoted || format == Format::Xml)))
+        };
+        let digest_of = |path: &str, hasher: &mut DefaultHasher| -> Result<u64> {
+            let path = parse(path, Role::Records)?;
+            let records = tree.roots().into_iter().flat_map(|root| tree.query(&path, root));
+            Ok(records.map(|record| record.hash(hasher)).count() as u64)
+        };
+
+        let mut page = self.unparsed(reply);
+        page.records = self.records.or(outline.records().map(|list| list.path.as_str())).map(Into::into);
+        let (mut own, mut others, mut other_count) = (DefaultHasher::new(), DefaultHasher::new(), 0);
+        if let Some(records) = &page.records {
+            page.count = digest_of(records, &mut own)?;
+            for list in outline.data_lists().filter(|list| self.paging.records.is_none() && list.path != *records) {
+                other_count += digest_of(&list.path, &mut others)?;
+            }
+        }
+        (page.digest, page.others) = (own.finish(), (other_count > 0).then(|| others.finish()));
+        page.is_message = self.paging.records.is_none()
+            && outline.lists.is_empty()
+            && outline.value(&["error", "errormessage", "message"]).is_some();
+
+        let flag = |path| Ok::<_, Diagnostic>(value(path)?.and_then(|(text, _)| truth(&text)));
+        page.has_more = flag(&self.paging.has_more)?.or(flag(&self.paging.done)?.map(|done| !done));
+        page.stated_total = value(&self.paging.total)?.and_then(|(text, _)| text.parse().ok());
+        if matches!(self.paging.kind, PagingKind::Cursor | PagingKind::NextUrl) {
+            page.next = value(&self.paging.path)?.filter(|(text, quoted)| *quoted || text != "false");
+        }
+
+        let last_id = page.records.as_ref().map(|records| format!("{records}[-1]/id"));
+        let signs = Signs {
+            head: &reply.head,
+            method: self.request.method,
+            outline: page.records.is_some().then_some(&outline),
+            last_id: last_id.filter(|path| value(&Some(path.clone())).is_ok_and(|id| id.is_some())),
+        };
+        page.total = page.stated_total.or(signs.total().filter(|_| page.records.is_some()).map(|(total, _)| total));
+        page.more = signs.more(self.received.filter(|_| page.records.is_some()).map(|received| received + page.count));
+        Ok(page)
+    }
+}

@@ -1,0 +1,136 @@
+//! Keeps secrets out of traces and messages, by their names and by their values.
+
+use std::cmp::Reverse;
+
+use percent_encoding::percent_decode_str;
+
+use super::behaviour::is_secret_name;
+use super::template::{encoded, json_string};
+use super::trace::Exchange;
+use super::{Request, query};
+
+/// What stands in a secret's place.
+pub const REDACTED: &str = "[redacted]";
+/// A shorter value would be found inside ordinary words.
+const SHORTEST_IN_MESSAGES: usize = 4;
+/// A shorter value in a successful reply is more likely data than an echo, and data must not change.
+const SHORTEST_IN_DATA: usize = 12;
+
+/// The secrets of one request, in each spelling that a service may echo.
+#[derive(Clone, Default)]
+pub struct Redactor {
+    /// Longest first, since one may contain another.
+    spellings: Vec<String>,
+}
+
+impl Redactor {
+    pub fn add(&mut self, secret: &str) {
+        let in_json = json_string(secret);
+        let in_json = &in_json[1..in_json.len() - 1];
+        let in_url = encoded(secret);
+        let escaped = [in_json.replace('/', "\\/"), in_url.replace("%20", "+"), secret.replace('&', "&amp;")];
+        if secret.len() >= SHORTEST_IN_MESSAGES {
+            self.spellings.extend([secret.into(), in_json.into(), in_url].into_iter().chain(escaped));
+            self.spellings.sort_by(|a, b| (Reverse(a.len()), a).cmp(&(Reverse(b.len()), b)));
+            self.spellings.dedup();
+        }
+    }
+
+    /// Adds a header's value, and its credential alone if it has a scheme such as `Bearer`.
+    pub fn add_header(&mut self, value: &str) {
+        self.add(value.split_once(' ').map_or(value, |(_, credential)| credential.trim()));
+    }
+
+    /// This, and the values that `request` itself sends under a secret's name.
+    #[must_use]
+    pub fn with_those_of(&self, request: &Request) -> Self {
+        let mut wider = self.clone();
+        request.headers.iter().filter(|(name, _)| is_secret_name(name)).for_each(|(_, value)| wider.add_header(value));
+        for (_, value) in query::pairs(query::of(&request.url)).filter(|(name, _)| is_secret_name(name)) {
+            wider.add(&percent_decode_str(value).decode_utf8_lossy());
+        }
+        wider
+    }
+
+    /// The spellings to take out of a reply's body.
+    pub fn spellings(&self, successful: bool) -> impl Iterator<Item = &str> {
+        self.spellings.iter().map(String::as_str).filter(move |text| !successful || text.len() >= SHORTEST_IN_DATA)
+    }
+
+    /// `text` without the known values, and without whatever follows a secret's name in a query, JSON or XML.
+    pub fn text(&self, text: &str) -> String {
+        by_name(&replaced(text, self.spellings(false)))
+    }
+
+    /// A header of a reply that is still to be used, such as a link, without the known values.
+    pub fn echoes(&self, text: &str) -> String {
+        let long = replaced(text, self.spellings(true));
+        self.spellings(false).fold(long, |text, secret| text.replace(&format!("={secret}"), &format!("={REDACTED}")))
+    }
+
+    /// An address, whose host and path stay whole unless they hold a long secret, since links resolve against them.
+    pub fn url(&self, url: &str) -> String {
+        let (path, query) = url.split_at(url.find('?').unwrap_or(url.len()));
+        replaced(path, self.spellings(true)) + &self.text(query)
+    }
+
+    pub fn header(&self, name: &str, value: &str) -> String {
+        match value.split_once(' ') {
+            _ if !is_secret_name(name) || name.eq_ignore_ascii_case("www-authenticate") => self.text(value),
+            Some((scheme @ ("Bearer" | "Basic"), _)) => format!("{scheme} {REDACTED}"),
+            _ => REDACTED.into(),
+        }
+    }
+
+    /// Makes `exchange` fit to show.
+    pub fn exchange(&self, exchange: &mut Exchange) {
+        exchange.url = self.url(&exchange.url);
+        exchange.headers.iter_mut().for_each(|header| header.value = self.header(&header.name, &header.value));
+        if let Some(head) = &mut exchange.reply {
+            head.url = self.url(&head.url);
+            head.headers.iter_mut().for_each(|(name, value)| *value = self.header(name, value));
+        }
+        for text in exchange.body.iter_mut().chain(&mut exchange.failure).chain([&mut exchange.reply_body]) {
+            *text = self.text(text);
+        }
+    }
+}
+
+fn replaced<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) -> String {
+    secrets.fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
+}
+
+/// Replaces the value in `name=value`, `name="value"`, `"name": "value"` and `<name>value<`.
+fn by_name(text: &str) -> String {
+    let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
+    let (mut shown, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some(start) = rest.find(in_name) {
+        let end = rest[start..].find(|c| !in_name(c)).map_or(rest.len(), |length| start + length);
+        let (name, after) = (&rest[start..end], &rest[end..]);
+        shown.push_str(&rest[..end]);
+        rest = after;
+        if let Some((lead, length)) = value_in(after).filter(|(_, length)| *length > 0 && is_secret_name(name)) {
+            shown.extend([&after[..lead], REDACTED]);
+            rest = &after[lead + length..];
+        }
+    }
+    shown + rest
+}
+
+/// Where the value starts in the text after a name, and its length.
+fn value_in(after: &str) -> Option<(usize, usize)> {
+    let colon = after.strip_prefix('"').and_then(|rest| rest.trim_start().strip_prefix(':'));
+    let (value, ends): (&str, &[char]) = match colon.or(after.strip_prefix('=')).map(str::trim_start) {
+        Some(value) if value.starts_with('"') => (&value[1..], &['"']),
+        Some(_) if colon.is_none() => (&after[1..], &['&', '"', '\'', '>', '<', ' ', '\n', '\\', '#']),
+        Some(_) => return None,
+        None => (after.strip_prefix('>').filter(|value| !value.starts_with(char::is_whitespace))?, &['<']),
+    };
+    let mut escaped = false;
+    let length = value.find(|c| {
+        let ends_here = !escaped && ends.contains(&c);
+        escaped = !escaped && c == '\\';
+        ends_here
+    });
+    Some((after.len() - value.len(), length.unwrap_or(value.len())))
+}

@@ -1,0 +1,120 @@
+//! When a request is sent again, and after how long.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::fmt::rfc2822;
+
+use super::{Head, Reply, Transport};
+use crate::diagnostic::{Diagnostic, Result};
+
+/// The longest that a read waits for a rate limit. Past it, the user is told when to come back.
+pub const MAX_WAIT: Duration = Duration::from_secs(15 * 60);
+const FIRST_BACK_OFF: Duration = Duration::from_millis(500);
+/// Retries after a server's error or a broken connection.
+const RETRIES: u32 = 4;
+/// Retries when throttled. Their back-offs add up to more than a minute, the usual window.
+const THROTTLED_RETRIES: u32 = 7;
+/// Retries when nothing answers, which is more often a wrong address than a passing fault.
+const UNANSWERED_RETRIES: u32 = 2;
+
+/// One try of a request.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Attempt {
+    /// How many came before.
+    pub retry: u32,
+    /// The back-off that preceded it.
+    pub waited: Duration,
+}
+
+/// Why an attempt brought no reply.
+#[derive(Debug)]
+pub enum Setback {
+    /// The connection broke before the reply was whole.
+    Broken(Diagnostic),
+    /// The service could not be reached, or fell silent.
+    Unanswered(Diagnostic),
+    /// Trying again would change nothing.
+    Lasting(Diagnostic),
+}
+
+impl From<Diagnostic> for Setback {
+    fn from(error: Diagnostic) -> Self {
+        Self::Lasting(error)
+    }
+}
+
+/// Tries `send` until its outcome is final, or `limit` retries are spent. The last reply may have any status.
+pub async fn persist<F>(clock: &impl Transport, limit: Option<u32>, mut send: impl FnMut(Attempt) -> F) -> Result<Reply>
+where
+    F: Future<Output = Result<Reply, Setback>>,
+{
+    let mut attempt = Attempt::default();
+    loop {
+        let (outcome, retries) = match send(attempt).await {
+            Ok(reply) if is_throttled(&reply) => (Ok(reply), THROTTLED_RETRIES),
+            Ok(reply) if matches!(reply.head.status, 408 | 500 | 502..=504 | 506..600) => (Ok(reply), RETRIES),
+            Ok(reply) => return Ok(reply),
+            Err(Setback::Broken(error)) => (Err(error), RETRIES),
+            Err(Setback::Unanswered(error)) => (Err(error), UNANSWERED_RETRIES),
+            Err(Setback::Lasting(error)) => return Err(error),
+        };
+        let asked = outcome.as_ref().ok().and_then(|reply| asked_wait(&reply.head, clock.now()));
+        if let (Ok(reply), Some(wait)) = (&outcome, asked) {
+            check_wait(&format!("{} answered {} and", reply.head.url, reply.head.status), wait, clock.now())?;
+        }
+        if attempt.retry >= limit.unwrap_or(retries) {
+            return outcome;
+        }
+        // A wait of nothing, asked again and again, would spend the retries at once.
+        let back_off = FIRST_BACK_OFF * 2u32.pow(attempt.retry.min(6));
+        let waited = asked.map_or(back_off, |wait| wait.max(back_off / 8));
+        clock.sleep(waited).await;
+        attempt = Attempt { retry: attempt.retry + 1, waited };
+    }
+}
+
+/// Whether the service refused because of a rate limit. Some say so with 403.
+pub fn is_throttled(reply: &Reply) -> bool {
+    let says_so = || {
+        let body = reply.start().to_ascii_lowercase();
+        ["rate limit", "ratelimit", "request_limit_exceeded"].iter().any(|words| body.contains(words))
+    };
+    let head = &reply.head;
+    head.status == 429 || head.status == 403 && (head.header("retry-after").is_some() || is_spent(head) || says_so())
+}
+
+fn is_spent(head: &Head) -> bool {
+    rate_limit_header(head, "remaining") == Some("0")
+}
+
+fn rate_limit_header<'a>(head: &'a Head, ending: &str) -> Option<&'a str> {
+    ["x-ratelimit", "x-rate-limit", "ratelimit"].iter().find_map(|start| head.header(&format!("{start}-{ending}")))
+}
+
+/// How long the service asks to be left alone: `Retry-After`, or else the time at which a spent quota returns.
+pub fn asked_wait(head: &Head, now: Timestamp) -> Option<Duration> {
+    let date = |text: &str| rfc2822::DateTimeParser::new().parse_timestamp(text).ok().map(Timestamp::as_second);
+    // The service's own clock, where it gives it, since this machine's may be off.
+    let now = head.header("date").and_then(date).unwrap_or(now.as_second()) as f64;
+    let seconds = match head.header("retry-after").map(str::trim) {
+        Some(text) => text.parse().ok().or_else(|| Some(date(text)? as f64 - now))?,
+        None => match rate_limit_header(head, "reset").filter(|_| is_spent(head))?.trim().parse::<f64>().ok()? {
+            milliseconds if milliseconds > 1e12 => milliseconds / 1000.0 - now,
+            seconds if seconds > 1e9 => seconds - now,
+            from_now => from_now,
+        },
+    };
+    Duration::try_from_secs_f64(seconds.clamp(0.0, 1e9)).ok()
+}
+
+/// Refuses a wait past [`MAX_WAIT`]. `who` starts the sentence.
+pub fn check_wait(who: &str, wait: Duration, now: Timestamp) -> Result<()> {
+    if wait <= MAX_WAIT {
+        return Ok(());
+    }
+    let minutes = wait.as_secs().div_ceil(60);
+    let until = Timestamp::from_second(now.as_second() + wait.as_secs() as i64).unwrap_or(Timestamp::MAX);
+    let message = format!("{who} allows no request for {} h {} min, until {until}", minutes / 60, minutes % 60);
+    Err(Diagnostic::error(message).with_remedy("read again after that time; a narrower filter spends fewer requests"))
+}
