@@ -11,6 +11,8 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// Characters of context kept on each side of a fault; a minified document is a single line.
 const EXCERPT_REACH: usize = 48;
+/// How many names a message lists before it counts the rest.
+const LISTED: usize = 6;
 
 /// How much a [`Diagnostic`] matters, worst first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -166,6 +168,17 @@ pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(120) {
         Some((end, _)) => format!("`{}…`", &text[..end]),
         None => format!("`{text}`"),
+    }
+}
+
+/// The first few `names`, and a count of the others.
+pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    let mut names = names.into_iter();
+    let mut shown: Vec<String> = names.by_ref().take(LISTED).map(|name| quoted(name.as_ref())).collect();
+    shown.extend(Some(names.count()).filter(|more| *more > 0).map(|more| format!("{more} more")));
+    match shown.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
+        _ => shown.concat(),
     }
 }
 

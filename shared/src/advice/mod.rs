@@ -15,11 +15,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::definition::Definition;
-use crate::diagnostic::{Diagnostic, quoted};
+use crate::diagnostic::{Diagnostic, listed};
 use crate::table::Batch;
-
-/// How many names a message lists before it counts the rest.
-const LISTED: usize = 6;
 
 /// A change worth considering. Its diagnostic always has a fix.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,16 +115,5 @@ impl Kind {
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
-/// The first few `names`, and a count of the others.
-fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
-    let mut names = names.into_iter();
-    let mut shown: Vec<String> = names.by_ref().take(LISTED).map(|name| quoted(name.as_ref())).collect();
-    shown.extend(Some(names.count()).filter(|more| *more > 0).map(|more| format!("{more} more")));
-    match shown.split_last() {
-        Some((last, others @ [_, ..])) => format!("{} and {last}", others.join(", ")),
-        _ => shown.concat(),
     }
 }

@@ -1,6 +1,8 @@
 //! The two path languages: JPath for JSON and XPath 1.0 for XML.
 
+mod complete;
 mod cursor;
+pub mod diagnose;
 mod jpath;
 mod listing;
 mod load;
@@ -8,6 +10,7 @@ mod members;
 mod memo;
 mod outline;
 mod plain;
+mod respell;
 mod tree;
 mod xpath;
 
@@ -20,6 +23,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use cursor::{Cursor, Values};
 use xpath::syntax::{Expr, Start};
 
+pub use complete::{Completion, Completions, complete};
 pub use cursor::MAX_PATH_NESTING;
 pub use jpath::quote_key;
 pub use listing::{Child, Holds, Link};
@@ -54,6 +58,8 @@ struct Parsed {
     role: Role,
     namespaces: Namespaces,
     placeholders: Vec<String>,
+    /// The placeholders that have a value.
+    bound: Vec<(String, String)>,
     syntax: Syntax,
 }
 
@@ -66,30 +72,54 @@ enum Syntax {
 impl Path {
     /// Reads a path. An error marks the place in `text`.
     pub fn parse(format: Format, text: &str, namespaces: &Namespaces, role: Role) -> Result<Self> {
-        Self::with_values(format, text, namespaces, role, &mut |_| None)
+        let parse = |text: &str| Self::with_values(format, text, namespaces, role, &mut |_| None);
+        parse(text).map_err(|error| match respell::respell(format, text).filter(|respelled| parse(respelled).is_ok()) {
+            Some(respelled) => error.with_remedy(format!("write `{respelled}`")),
+            None => error,
+        })
+    }
+
+    /// Another text, with this path's language and values.
+    fn reparsed(&self, text: &str, namespaces: &Namespaces, role: Role) -> Option<Self> {
+        let mut value_of =
+            |name: &str| self.0.bound.iter().find(|(known, _)| known == name).map(|(_, value)| value.clone());
+        Self::with_values(self.format(), text, namespaces, role, &mut value_of).ok()
+    }
+
+    /// Another text for the same purpose.
+    fn respelled(&self, text: &str, namespaces: &Namespaces) -> Option<Self> {
+        self.reparsed(text, namespaces, self.0.role)
     }
 
     fn with_values(format: Format, text: &str, namespaces: &Namespaces, role: Role, values: Values) -> Result<Self> {
         if text.trim().is_empty() {
             return Err(Diagnostic::error("the path is empty").with_remedy("write `.` for the record itself"));
         }
-        let mut placeholders = Vec::<String>::new();
-        let mut note_unbound = |name: &str| {
+        let (mut placeholders, mut bound) = (Vec::<String>::new(), Vec::new());
+        let mut noted_values = |name: &str| {
             let value = values(name);
-            if value.is_none() && !placeholders.iter().any(|known| known == name) {
-                placeholders.push(name.into());
+            match &value {
+                Some(value) => bound.push((name.into(), value.clone())),
+                None if placeholders.iter().any(|known| known == name) => {}
+                None => placeholders.push(name.into()),
             }
             value
         };
-        let mut cursor = Cursor::new(text, &mut note_unbound);
+        let mut cursor = Cursor::new(text, &mut noted_values);
         let syntax = match format {
             Format::Json => Syntax::Json(jpath::parse(&mut cursor, role)?),
             Format::Xml => Syntax::Xml(xpath::parse(&mut cursor, namespaces, role)?),
         };
-        // Only binding needs them again.
-        let namespaces = if placeholders.is_empty() { Namespaces::new() } else { namespaces.clone() };
         let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
-        Ok(Self(Arc::new(Parsed { serial, text: text.into(), role, namespaces, placeholders, syntax })))
+        Ok(Self(Arc::new(Parsed {
+            serial,
+            text: text.into(),
+            role,
+            namespaces: namespaces.clone(),
+            placeholders,
+            bound,
+            syntax,
+        })))
     }
 
     /// The names of the placeholders that wait for a value: `1` for `%[1]`, `Name` for `%[Name]` or `$Name`.

@@ -2,6 +2,7 @@
 
 mod place;
 pub(super) mod route;
+mod spell;
 
 use std::borrow::Cow;
 
@@ -14,6 +15,7 @@ use crate::summary::{Shape, Summary};
 use route::{Hop, Mention, Move, Route};
 
 pub use place::Place;
+pub(super) use spell::{Speller, join};
 
 type Places<'s> = IndexSet<Place<'s>, foldhash::fast::RandomState>;
 

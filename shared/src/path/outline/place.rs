@@ -5,12 +5,15 @@ use std::hash::{Hash, Hasher};
 use std::iter::successors;
 use std::rc::Rc;
 
+use crate::path::Name;
 use crate::summary::{Shape, Summary};
 
 /// A shape, and the way back up from it. Two are equal if they are the same place of the same summary.
 #[derive(Clone, Debug)]
 pub struct Place<'s> {
     pub shape: &'s Shape,
+    /// For items, that of their list.
+    name: &'s Name,
     part: Part,
     owner: Option<Rc<Place<'s>>>,
 }
@@ -20,7 +23,6 @@ enum Part {
     Whole,
     /// Only the values that are neither null nor lists, which `[]` takes as lists of themselves.
     Lone,
-    /// Items of a list, which have no name.
     Item,
     Attribute,
 }
@@ -42,12 +44,36 @@ impl Hash for Place<'_> {
 impl<'s> Place<'s> {
     /// The documents themselves.
     pub fn top(summary: &'s Summary) -> Self {
-        Self { shape: &summary.root, part: Part::Whole, owner: None }
+        Self { shape: &summary.root, name: &summary.root.name, part: Part::Whole, owner: None }
     }
 
     /// Where `..` leads.
     pub fn owner(&self) -> Option<&Self> {
         self.owner.as_deref()
+    }
+
+    /// The key or name that it stands under. The items of a list stand under the list's.
+    pub fn name(&self) -> &'s Name {
+        self.name
+    }
+
+    pub(in crate::path) fn is_named(&self) -> bool {
+        !self.name.local.is_empty()
+    }
+
+    /// Whether its step can find several values under one parent.
+    pub(in crate::path) fn repeats(&self) -> bool {
+        self.shape.repeats > 0 || self.longest_list().is_some_and(|longest| longest > 1)
+    }
+
+    /// Whether it is an item of a list or an element that repeats.
+    pub(in crate::path) fn is_repeated(&self) -> bool {
+        self.part == Part::Item || self.shape.repeats > 0
+    }
+
+    /// All that one more step can name.
+    pub(in crate::path) fn contents(&self) -> Vec<Self> {
+        self.members(&|_| true).into_iter().chain(self.attributes()).collect()
     }
 
     pub fn is_attribute(&self) -> bool {
@@ -69,7 +95,7 @@ impl<'s> Place<'s> {
         shape
     }
 
-    pub(in crate::path) fn ancestors_or_self(&self) -> impl Iterator<Item = &Self> {
+    pub(in crate::path) fn ancestors_or_self(&self) -> impl Iterator<Item = &Self> + Clone {
         successors(Some(self), |place| place.owner())
     }
 
@@ -86,7 +112,12 @@ impl<'s> Place<'s> {
     }
 
     fn item(&self, shape: &'s Shape) -> Self {
-        Self { shape, part: Part::Item, owner: self.owner.clone().or_else(|| Some(Rc::new(self.clone()))) }
+        Self {
+            shape,
+            name: self.name,
+            part: Part::Item,
+            owner: self.owner.clone().or_else(|| Some(Rc::new(self.clone()))),
+        }
     }
 
     /// The items of its JSON lists.
@@ -121,7 +152,12 @@ impl<'s> Place<'s> {
         for holder in [self.clone()].into_iter().chain(self.listed()).map(Rc::new) {
             let shapes =
                 holder.shape.members.iter().filter(|shape| wanted(shape)).chain(holder.shape.others.as_deref());
-            members.extend(shapes.map(|shape| Self { shape, part: Part::Whole, owner: Some(holder.clone()) }));
+            members.extend(shapes.map(|shape| Self {
+                shape,
+                name: &shape.name,
+                part: Part::Whole,
+                owner: Some(holder.clone()),
+            }));
         }
         members
     }
@@ -135,6 +171,11 @@ impl<'s> Place<'s> {
 
     pub(in crate::path) fn attributes(&self) -> impl Iterator<Item = Self> + use<'s> {
         let owner = Rc::new(self.clone());
-        self.shape.attributes.iter().map(move |shape| Self { shape, part: Part::Attribute, owner: Some(owner.clone()) })
+        self.shape.attributes.iter().map(move |shape| Self {
+            shape,
+            name: &shape.name,
+            part: Part::Attribute,
+            owner: Some(owner.clone()),
+        })
     }
 }

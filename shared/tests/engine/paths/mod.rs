@@ -1,5 +1,6 @@
 //! The two path languages.
 
+mod diagnose;
 mod jpath;
 mod manual;
 mod oracle;

@@ -1,0 +1,185 @@
+//! Examines the entry point and each transaction's path. Below a wrong one, it goes on as if that were corrected.
+
+use indexmap::IndexSet;
+
+use super::depth::deeper_records;
+use super::repair::{Repair, Repairer, describe};
+use super::{Subject, declarations, offer};
+use crate::definition::{Definition, Difference, Format, Transaction};
+use crate::diagnostic::{Diagnostic, Severity, quoted};
+use crate::path::outline::{Speller, Stop};
+use crate::path::{Path, Place, Role};
+use crate::summary::Summary;
+
+/// The most paths for which a correction is sought; the wrong definition for a source can have thousands.
+const MAX_REPAIRS: usize = 200;
+
+pub struct Examination<'d, 's> {
+    pub definition: &'d Definition,
+    pub summary: &'s Summary,
+    pub speller: Speller,
+    pub diagnostics: Vec<Diagnostic>,
+    repairs: usize,
+}
+
+impl<'d, 's> Examination<'d, 's> {
+    pub fn new(definition: &'d Definition, summary: &'s Summary) -> Self {
+        let speller = Speller::new(summary, &definition.namespaces);
+        Self { definition, summary, speller, diagnostics: Vec::new(), repairs: 0 }
+    }
+
+    pub fn run(mut self) -> Vec<Diagnostic> {
+        let (definition, top) = (self.definition, vec![Place::top(self.summary)]);
+        if definition.format != self.summary.format {
+            return Vec::new();
+        }
+        if definition.transactions.is_empty() {
+            self.records(Subject::records(definition, None), &top);
+        }
+        let mut places = Vec::<Vec<Place>>::new();
+        for (transaction, parent) in definition.transactions.iter().zip(definition.parents()) {
+            let starts = parent.map_or(Some(&top), |parent| places.get(parent));
+            // A stepped read has documents of its own.
+            let starts = starts.filter(|starts| !starts.is_empty() && transaction.url.is_none());
+            let found = starts.and_then(|starts| self.transaction(transaction, starts));
+            places.push(found.unwrap_or_default());
+        }
+        self.diagnostics
+    }
+
+    fn transaction(&mut self, transaction: &'d Transaction, starts: &[Place<'s>]) -> Option<Vec<Place<'s>>> {
+        let subject = Subject::records(self.definition, Some(transaction));
+        let mut path = self.records(subject, starts)?;
+        let fields: Vec<_> = transaction
+            .fields
+            .iter()
+            .filter_map(|field| {
+                Subject::field(transaction, field).and_then(|subject| Some((subject, self.parse(subject)?)))
+            })
+            .collect();
+        let relative: Vec<_> = fields
+            .iter()
+            .filter(|(subject, _)| subject.field.is_some_and(|field| field.relative))
+            .map(|(_, path)| path)
+            .collect();
+        if let Some((inner, deeper)) = deeper_records(&path, &path.reach(starts).found, &relative, &self.speller) {
+            let message =
+                format!("{} ends at a container: the fields are in each {} inside it", subject.name(), quoted(&inner));
+            // Each row would be null, and the records lost.
+            self.report(
+                subject,
+                if subject.child().is_some() { Diagnostic::warning(message) } else { Diagnostic::error(message) },
+                Some(&deeper),
+            );
+            path = deeper;
+        }
+        let found = self.with_nested(transaction, path.reach(starts).found);
+        if !found.is_empty() {
+            self.fields(transaction, &path, &fields, &found);
+        }
+        Some(found)
+    }
+
+    /// The subject's path, under the namespaces as corrected so far.
+    fn parse(&self, subject: Subject) -> Option<Path> {
+        subject.parse(self.definition)?.respelled(subject.path, &self.speller.namespaces)
+    }
+
+    fn with_nested(&self, transaction: &Transaction, found: Vec<Place<'s>>) -> Vec<Place<'s>> {
+        let parse =
+            |path: &String| Path::parse(self.speller.format, path, &self.speller.namespaces, Role::Records).ok();
+        let paths: Vec<_> = transaction.nested.iter().filter_map(parse).collect();
+        let (mut all, mut visited) = (IndexSet::<Place>::from_iter(found), 0);
+        while let Some(place) = all.get_index(visited).cloned() {
+            all.extend(paths.iter().flat_map(|path| path.reach(std::slice::from_ref(&place)).found));
+            visited += 1;
+        }
+        all.into_iter().collect()
+    }
+
+    /// The path to the subject's records, corrected if need be, or `None` if there are none.
+    fn records(&mut self, subject: Subject, starts: &[Place<'s>]) -> Option<Path> {
+        let path = self.parse(subject)?;
+        let reach = path.reach(starts);
+        let Some(stop) = &reach.stop else { return Some(path) };
+        if self.is_acknowledged(subject, Difference::Gone) {
+            return None;
+        }
+        let siblings = self
+            .definition
+            .transactions
+            .iter()
+            .filter(|other| subject.child().is_some_and(|own| own.parent == other.parent));
+        let is_taken = |path: &str| {
+            siblings.clone().any(|other| {
+                other.path.as_ref().is_some_and(|taken| taken.trim_end_matches("[]") == path.trim_end_matches("[]"))
+            })
+        };
+        let repair = if reach.is_blank { None } else { self.repair(&path, stop, starts, &is_taken) };
+        let (cause, corrected) = match repair {
+            Some(repair) => (repair.cause, Some(repair.path)),
+            None => (describe(&path, stop, &self.speller), None),
+        };
+        let mut diagnostic = Diagnostic::warning(subject.misses(&cause));
+        if reach.is_blank {
+            diagnostic.severity = Severity::Note;
+        } else if subject.child().is_none() {
+            let is_other_root = self.speller.format == Format::Xml && stop.from == starts;
+            let elsewhere = corrected.is_none().then(|| self.other_records(&path, starts)).flatten();
+            if corrected.is_some() || elsewhere.is_some() || is_other_root {
+                diagnostic.severity = Severity::Error;
+            }
+            // The fields were not written for those records, so they are not examined.
+            self.report(subject, diagnostic, corrected.as_ref().or(elsewhere.as_ref()));
+            return corrected;
+        }
+        self.report(subject, diagnostic, corrected.as_ref());
+        corrected
+    }
+
+    /// The path to the outermost thing that repeats and has a structure.
+    fn other_records(&self, entry_point: &Path, top: &[Place<'s>]) -> Option<Path> {
+        let holds_records =
+            |place: &Place| (place.is_repeated() || place.longest_list().is_some()) && !place.contents().is_empty();
+        let path = match top
+            .iter()
+            .any(|top| holds_records(top) && (top.shape.lists > 0 || top.shape.count() > self.summary.documents))
+        {
+            true => String::new(),
+            false => self.speller.below(top).find(|(_, place)| holds_records(place))?.0,
+        };
+        entry_point.respelled(&format!("/{path}"), &self.speller.namespaces)
+    }
+
+    pub fn repair(
+        &mut self,
+        path: &Path,
+        stop: &Stop<'s>,
+        starts: &[Place<'s>],
+        is_taken: &dyn Fn(&str) -> bool,
+    ) -> Option<Repair> {
+        self.repairs += 1;
+        let repairer = Repairer { summary: &self.summary.namespaces, speller: &self.speller, starts, is_taken };
+        let repair = Some(repairer).filter(|_| self.repairs <= MAX_REPAIRS)?.repair(path, stop)?;
+        self.speller.namespaces.clone_from(&repair.path.0.namespaces);
+        Some(repair)
+    }
+
+    /// Whether the user has seen this difference at the subject's path, and chosen to leave it.
+    pub fn is_acknowledged(&self, subject: Subject, change: Difference) -> bool {
+        let parent = subject.child().and_then(|child| self.definition.transaction(child.parent.as_ref()?));
+        let holders = subject.transaction.into_iter().chain(parent.filter(|_| subject.field.is_none()));
+        holders.flat_map(|holder| &holder.acknowledged).any(|seen| seen.change == change && seen.path == subject.path)
+    }
+
+    fn report(&mut self, subject: Subject, diagnostic: Diagnostic, corrected: Option<&Path>) {
+        self.diagnostics.push(subject.about(match corrected {
+            Some(path) => {
+                let mut edits = declarations(path, &self.definition.namespaces);
+                edits.push(subject.set_path(&path.0.text));
+                offer(diagnostic, &path.0.text, edits)
+            }
+            None => diagnostic,
+        }));
+    }
+}
