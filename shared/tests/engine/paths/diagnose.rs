@@ -54,19 +54,24 @@ fn outline(definition: &Definition) -> String {
     lines.collect::<Vec<_>>().join(" > ")
 }
 
-/// Checks the first diagnosis, then applies every fix and checks that nothing is left to say.
+/// The first diagnosis, and the paths after every fix. Those must leave nothing more to say.
+#[track_caller]
+pub fn corrected(document: &str, wrong: &str) -> (Diagnostic, String) {
+    let mut definition = define(document, wrong);
+    let mut diagnostics = diagnose::documents(&definition, &documents(document));
+    assert!(!diagnostics.is_empty(), "{wrong} has no diagnosis");
+    let fixes = diagnostics.iter().flat_map(|diagnostic| &diagnostic.fix);
+    definition.apply_all(fixes.flat_map(|fix| &fix.edits)).unwrap();
+    assert_eq!(diagnose::documents(&definition, &documents(document)), [], "{wrong}");
+    (diagnostics.remove(0), outline(&definition))
+}
+
 #[track_caller]
 fn check_fixes(document: &str, cases: &[(&str, Severity, &str, &str)]) {
     for (wrong, severity, cause, right) in cases {
-        let mut definition = define(document, wrong);
-        let diagnostics = diagnose::documents(&definition, &documents(document));
-        let first = diagnostics.first().unwrap_or_else(|| panic!("{wrong} has no diagnosis"));
+        let (first, paths) = corrected(document, wrong);
         assert!(first.message.contains(cause) && first.severity == *severity, "{wrong}: {first}");
-        definition
-            .apply_all(diagnostics.iter().flat_map(|diagnostic| &diagnostic.fix).flat_map(|fix| &fix.edits))
-            .unwrap();
-        assert_eq!(outline(&definition), *right, "{diagnostics:#?}");
-        assert_eq!(diagnose::documents(&definition, &documents(document)), [], "{wrong}");
+        assert_eq!(paths, *right);
     }
 }
 
