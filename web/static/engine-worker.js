@@ -1,21 +1,24 @@
-// The worker's side of engine.js.
+// The worker's side of engine.js. It imports nothing, because a bundler copies it without following imports.
 
-// @ts-expect-error The build writes this file.
-import init, { answer } from "./pleach-worker.js";
+/**
+ * Answers messages with a module's `answer`.
+ * @param {{ default(options: object): Promise<unknown>, answer(name: string, body: unknown, report: Function): Promise<unknown> }} glue
+ */
+export function serve({ default: init, answer }) {
+  /** @type {Promise<unknown>} */
+  let ready;
 
-/** @type {Promise<unknown>} */
-let ready;
+  self.onmessage = async ({ data: { module, id, name, body } }) => {
+    if (module) return void (ready = init({ module_or_path: module }));
+    await ready;
+    /** @param {unknown} progress */
+    const report = (progress) => postMessage({ id, progress });
+    answer(name, body, report).then(
+      (reply) => postMessage({ id, reply }),
+      (problem) => postMessage({ id, problem }),
+    );
+  };
 
-self.onmessage = async ({ data: { module, id, name, body } }) => {
-  if (module) return void (ready = init({ module_or_path: module }));
-  await ready;
-  /** @param {unknown} progress */
-  const report = (progress) => postMessage({ id, progress });
-  answer(name, body, report).then(
-    (/** @type {unknown} */ reply) => postMessage({ id, reply }),
-    (/** @type {unknown} */ problem) => postMessage({ id, problem }),
-  );
-};
-
-// After a trap the module's memory cannot be trusted, and only an error event tells the page.
-self.onunhandledrejection = (event) => reportError(event.reason);
+  // After a trap the module's memory cannot be trusted, and only an error event tells the page.
+  self.onunhandledrejection = (event) => reportError(event.reason);
+}

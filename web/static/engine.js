@@ -5,18 +5,29 @@
  * @typedef {{ resolve(reply: any): void, reject(problem: Diagnostic): void, onProgress?(progress: any): void }} Asked
  */
 
-/** @type {Promise<WebAssembly.Module> | undefined} */
-let compiled;
+/** @typedef {{ glue: URL, code: URL, compiled?: Promise<WebAssembly.Module> }} Program */
 
-/** Compiles the engine once for all the workers of a page. */
-export function compile() {
-  compiled ??= fetch(new URL("pleach-worker_bg.wasm", import.meta.url)).then(async (response) => {
+// Bundlers find a file only if its address is spelled out like this.
+/** @type {Program} */
+const ENGINE = {
+  glue: new URL("pleach-worker.js", import.meta.url),
+  code: new URL("pleach-worker_bg.wasm", import.meta.url),
+};
+/** @type {Program} */
+const EXPORTER = {
+  glue: new URL("pleach-exporter.js", import.meta.url),
+  code: new URL("pleach-exporter_bg.wasm", import.meta.url),
+};
+
+/** Compiles a module once for all the workers of a page. */
+export function compile(program = ENGINE) {
+  program.compiled ??= fetch(program.code).then(async (response) => {
     if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
     const streams = response.headers.get("content-type") === "application/wasm";
     return streams ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
   });
-  compiled.catch(() => (compiled = undefined));
-  return compiled;
+  program.compiled.catch(() => (program.compiled = undefined));
+  return program.compiled;
 }
 
 export class Engine {
@@ -26,11 +37,18 @@ export class Engine {
   #asked = new Map();
   #nextId = 0;
   #onDeath;
+  #program;
 
   /** @param {(problem: Diagnostic) => void} [onDeath] hears when the worker is lost. The next request starts a new one. */
-  constructor(onDeath) {
+  constructor(onDeath, program = ENGINE) {
+    this.#program = program;
     this.#onDeath = onDeath;
     this.#worker = this.#start();
+  }
+
+  /** A worker that writes exports instead. */
+  static exporter() {
+    return new Engine(undefined, EXPORTER);
   }
 
   /**
@@ -58,7 +76,8 @@ export class Engine {
 
   #start() {
     // A worker's script must come from the page's own origin, and a blob does wherever this file is served from.
-    const script = `import ${JSON.stringify(new URL("engine-worker.js", import.meta.url))};`;
+    const [server, glue] = [new URL("engine-worker.js", import.meta.url), this.#program.glue].map((url) => JSON.stringify(url));
+    const script = `import { serve } from ${server}; import * as glue from ${glue}; serve(glue);`;
     const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
     const started = (async () => {
       const worker = new Worker(url, { type: "module", name: "Pleach engine" });
@@ -68,7 +87,7 @@ export class Engine {
       };
       worker.onmessage = ({ data }) => this.#receive(data);
       try {
-        worker.postMessage({ module: await compile() });
+        worker.postMessage({ module: await compile(this.#program) });
       } catch (error) {
         worker.terminate();
         throw error;

@@ -15,6 +15,8 @@ extern "C" {
     pub type Engine;
     #[wasm_bindgen(constructor)]
     fn new(on_death: JsValue) -> Engine;
+    #[wasm_bindgen(static_method_of = Engine)]
+    pub fn exporter() -> Engine;
     #[wasm_bindgen(method, js_name = ask)]
     fn post(this: &Engine, name: &str, body: JsValue, on_progress: Option<&Function>) -> Promise;
     #[wasm_bindgen(method)]

@@ -7,6 +7,7 @@ mod browser;
 mod controls;
 mod engine;
 mod mapping;
+mod reader;
 mod results;
 mod source;
 mod store;

@@ -3,12 +3,14 @@
 //! Each travels as a plain JavaScript object, so a script can send it too. A definition travels to the worker as its
 //! TOML, which carries the user's comments, and comes back as a [`Draft`].
 
+mod exporting;
 mod mapping;
 mod reading;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+pub use exporting::*;
 pub use mapping::*;
 pub use reading::*;
 
@@ -34,7 +36,8 @@ requests! {
     Cancel -> (),
     Rows -> pleach_core::dataset::Window,
     CopyCells -> String,
-    ExportCsv -> SourceFile,
+    Pack -> Packed,
+    Export -> Exported,
     Parse -> Draft,
     Apply -> Draft,
     Review -> Reviewed,

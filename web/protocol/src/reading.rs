@@ -110,9 +110,3 @@ pub struct CopyCells {
     pub columns: Range<usize>,
     pub headings: bool,
 }
-
-/// Asks for one table of the dataset as a CSV file.
-#[derive(Serialize, Deserialize)]
-pub struct ExportCsv {
-    pub table: usize,
-}

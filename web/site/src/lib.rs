@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const MODULES: [&str; 2] = ["pleach-page", "pleach-worker"];
+const MODULES: [&str; 3] = ["pleach-exporter", "pleach-page", "pleach-worker"];
 /// Erased components compile in a fraction of the time, and into less code.
 const RUSTFLAGS: &str = "-Ctarget-feature=+simd128\x1f--cfg=erase_components";
 /// What the site is made from, relative to the workspace.

@@ -6,6 +6,7 @@ mod blob;
 mod editing;
 mod job;
 mod nodes;
+mod pack;
 mod profile;
 mod rows;
 mod session;
@@ -33,6 +34,7 @@ async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
         Cancel::NAME => handle::<Cancel>(body, job).await,
         Rows::NAME => handle::<Rows>(body, job).await,
         CopyCells::NAME => handle::<CopyCells>(body, job).await,
+        Pack::NAME => handle::<Pack>(body, job).await,
         Parse::NAME => handle::<Parse>(body, job).await,
         Apply::NAME => handle::<Apply>(body, job).await,
         Profile::NAME => handle::<Profile>(body, job).await,

@@ -10,6 +10,7 @@ mod transaction;
 
 use leptos::prelude::*;
 
+pub use self::toml::TomlPanel;
 use crate::controls::{Button, Empty, Icon, Look, Tab, Tabs};
 use crate::store::use_store;
 

@@ -8,6 +8,7 @@ mod problems;
 use leptos::prelude::*;
 use pleach_core::diagnostic::Severity;
 
+pub use diagram::DiagramPanel;
 pub use export::ExportMenu;
 pub use preview::PreviewPanel;
 

@@ -6,7 +6,7 @@ mod tree;
 
 use leptos::prelude::*;
 
-pub use document::PASTED;
+pub use document::{DocumentPanel, PASTED};
 pub use examples::Examples;
 
 use crate::controls::{Tab, Tabs};

@@ -1,5 +1,6 @@
 //! The whole window, and what only a whole window has: storage, links, shortcuts and a theme.
 
+mod embedding;
 mod library;
 mod link;
 mod saved;
@@ -13,6 +14,8 @@ use leptos::ev;
 use leptos::prelude::*;
 use web_sys::DragEvent;
 
+pub use link::fragment;
+pub use saved::Work;
 pub use status::{StatusBar, Toast};
 
 use crate::browser::files_of;

@@ -3,6 +3,7 @@
 use leptos::prelude::*;
 use pleach_core::Result;
 
+use super::embedding::copy_embed_code;
 use super::link;
 use super::saved::Work;
 use crate::browser::spawn;
@@ -25,6 +26,7 @@ pub fn ShareMenu() -> impl IntoView {
         <Menu label="Share" icon=Icon::LINK disabled=Signal::derive(move || store.draft.with(Option::is_none))>
             <Button label="Share a link" icon=Icon::LINK look=Look::Quiet on_press=move || linking.set(true) />
             <Button label="Copy as command" icon=Icon::COPY look=Look::Quiet on_press=copy_command />
+            <Button label="Copy embed code" icon=Icon::COPY look=Look::Quiet on_press=move || copy_embed_code(store) />
         </Menu>
         <Dialog title="Share a link" open=linking>
             <LinkForm open=linking />

@@ -1,0 +1,59 @@
+//! Writes exports, in a worker of its own that lasts as long as one export.
+//!
+//! It is a separate module because most visits export nothing, and the first table should not wait for it.
+#![cfg(target_arch = "wasm32")]
+
+mod files;
+
+use js_sys::{Promise, Uint8Array};
+use pleach_core::table::Batch;
+use pleach_core::{Diagnostic, Result};
+use pleach_protocol::{Export, Exported};
+use serde_wasm_bindgen::{from_value, to_value};
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, FileReaderSync};
+
+use crate::files::Blobs;
+
+/// Answers an [`Export`], which is this module's only request.
+#[wasm_bindgen]
+pub fn answer(_name: &str, body: JsValue) -> Promise {
+    let request = from_value(body).map_err(|error| Diagnostic::error(format!("cannot export: {error}")));
+    match request.and_then(export) {
+        Ok(exported) => Promise::resolve(&to_value(&exported).unwrap_or_default()),
+        Err(problem) => Promise::reject(&to_value(&problem).unwrap_or_default()),
+    }
+}
+
+fn export(Export { packed, format, options }: Export) -> Result<Exported> {
+    let mut files = Blobs::default();
+    let mut sink = format.sink(&packed.tables, &options, &mut files)?;
+    let mut misfits = 0;
+    for parcel in &packed.parcels {
+        let batches: Vec<Batch> = postcard::from_bytes(&bytes_of(&parcel.0)?).map_err(failed)?;
+        for batch in &batches {
+            misfits += batch.misfits.len() as u64;
+            sink.write(batch)?;
+        }
+    }
+    let mut diagnostics = sink.finish()?;
+    if misfits > 0 {
+        let values = pleach_core::diagnostic::counted(misfits, "value");
+        diagnostics
+            .insert(0, Diagnostic::warning(format!("the export has {values} of the wrong type, written as text")));
+    }
+    Ok(Exported { file: files.into_one(format)?, diagnostics })
+}
+
+fn bytes_of(blob: &Blob) -> Result<Vec<u8>> {
+    let buffer = FileReaderSync::new().and_then(|reader| reader.read_as_array_buffer(blob));
+    Ok(Uint8Array::new(&buffer.map_err(out_of_space)?.into()).to_vec())
+}
+
+fn out_of_space(_: JsValue) -> Diagnostic {
+    failed("the browser has no room for the file").with_remedy("the command line has no such limit")
+}
+
+fn failed(cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("cannot export: {cause}"))
+}

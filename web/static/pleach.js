@@ -1,0 +1,198 @@
+// Pleach for any page: detect(), read() and <pleach-reader>. The rest is fetched when it is first needed.
+
+import { Engine } from "./engine.js";
+
+/** @import * as Api from "./pleach.d.ts" */
+
+/** The worker counts rows in 32 bits. */
+const MOST_ROWS = 2 ** 31 - 1;
+
+export class PleachError extends Error {
+  name = "PleachError";
+
+  /** @param {Api.Diagnostic} diagnostic */
+  constructor(diagnostic) {
+    const { message, location, remedy } = diagnostic;
+    const place = location ? ` (line ${location.line}, column ${location.column})` : "";
+    super(message + place + (remedy ? `; ${remedy}` : ""));
+    this.diagnostic = diagnostic;
+  }
+}
+
+/** @type {typeof Api.detect} */
+export function detect(source, options = {}) {
+  return withEngine(source, options, async (engine) => {
+    const { draft } = await detectWith(engine, options);
+    engine.close();
+    return draft.toml;
+  });
+}
+
+/** @type {typeof Api.read} */
+export function read(source, options = {}) {
+  return withEngine(source, options, async (engine) => {
+    const { definition: toml, keepMisfits = false } = options;
+    const found = toml == null ? await detectWith(engine, options) : { draft: await engine.ask("Parse", { name: "", toml }) };
+    const { draft, diagnostics = [] } = found;
+    const encoding = options.encoding ?? draft.definition.source?.encoding;
+    if (encoding !== options.encoding) await open(engine, source, encoding);
+    const report = await engine.ask("Read", { toml: draft.toml, keep_misfits: keepMisfits }, progress(options, "reading"));
+    return dataset(engine, draft, report.rows, [...diagnostics, ...report.diagnostics]);
+  });
+}
+
+/**
+ * Starts a worker on `source`, and ends it if `job` fails or is aborted.
+ * @template T
+ * @param {Api.Source} source
+ * @param {Api.DetectOptions} options
+ * @param {(engine: Engine) => Promise<T>} job
+ */
+async function withEngine(source, { encoding, signal }, job) {
+  signal?.throwIfAborted();
+  const engine = new Engine();
+  const abort = () => engine.close();
+  signal?.addEventListener("abort", abort);
+  try {
+    await open(engine, source, encoding);
+    return await job(engine);
+  } catch (problem) {
+    engine.close();
+    signal?.throwIfAborted();
+    return fail(problem);
+  } finally {
+    signal?.removeEventListener("abort", abort);
+  }
+}
+
+/** @type {(problem: any) => never} */
+function fail(problem) {
+  throw problem instanceof Error ? problem : new PleachError(problem);
+}
+
+/** @type {(engine: Engine, source: Api.Source, encoding?: string) => Promise<unknown>} */
+function open(engine, source, encoding) {
+  const files = [source].flat().map((content, index) => {
+    const isText = typeof content === "string";
+    if (!(isText || ArrayBuffer.isView(content) || /Blob|File|ArrayBuffer/.test({}.toString.call(content)))) {
+      throw new TypeError("Pleach reads a string, bytes, a Blob or a list of those. An object needs JSON.stringify().");
+    }
+    const name = /** @type {File} */ (content).name ?? (Array.isArray(source) ? `document ${index + 1}` : "");
+    // A string has been decoded already, and the byte order mark says so whatever its XML declaration claims.
+    const parts = isText && content[0] !== "\ufeff" ? ["\ufeff", content] : [content];
+    return { name, blob: content instanceof Blob ? content : new Blob(/** @type {BlobPart[]} */ (parts)) };
+  });
+  return engine.ask("Open", { files, encoding });
+}
+
+/** @type {(engine: Engine, options: Api.DetectOptions) => Promise<any>} */
+function detectWith(engine, options) {
+  return engine.ask("Detect", { entry_point: options.entryPoint, text: !!options.text }, progress(options, "detecting"));
+}
+
+/** @type {(options: Api.DetectOptions, stage: Api.Progress["stage"]) => (report: { done: number }) => void} */
+function progress({ onProgress }, stage) {
+  return ({ done }) => onProgress?.({ stage, done });
+}
+
+/** @type {(engine: Engine, draft: any, counts: number[], diagnostics: Api.Diagnostic[]) => Api.Dataset} */
+function dataset(engine, draft, counts, diagnostics) {
+  let closed = false;
+  /** @type {(name: string, body: object) => Promise<any>} */
+  const ask = async (name, body) => (closed ? fail(new Error("The dataset is closed.")) : engine.ask(name, body).catch(fail));
+
+  /** @type {(transaction: { name: string, parent?: string, fields: Api.Field[] }, table: number) => Api.Transaction} */
+  const transaction = ({ name, parent, fields }, table) => ({
+    name,
+    parent: parent ?? null,
+    fields: fields.map(({ name, type }) => ({ name, type })),
+    rowCount: counts[table],
+    async rows(first = 0, count = Infinity) {
+      if (![first, count].every((number) => number >= 0 && Math.floor(number) === number)) {
+        throw new RangeError("rows() takes the index of the first row and a count: whole numbers, 0 or more.");
+      }
+      const range = { first: Math.min(first, MOST_ROWS), count: Math.min(count, MOST_ROWS) };
+      const { layouts, lines } = await ask("Rows", { view: { table }, ...range });
+      return lines.map((/** @type {any} */ { row }) => toRow(layouts[0].columns, row));
+    },
+  });
+
+  return {
+    definition: draft.toml,
+    diagnostics,
+    transactions: draft.definition.transactions.map(transaction),
+    async export(format, options = {}) {
+      const exporter = Engine.exporter();
+      try {
+        const { file, diagnostics } = await exporter.ask("Export", { packed: await ask("Pack", {}), format, options });
+        return { file: new File([file.blob], file.name), diagnostics };
+      } catch (problem) {
+        return fail(problem);
+      } finally {
+        exporter.close();
+      }
+    },
+    async close() {
+      closed = true;
+      engine.close();
+    },
+  };
+}
+
+/** @type {(columns: { name: string, kind: string }[], row: { cells: (string | undefined)[], misfits: number[] }) => Api.Row} */
+function toRow(columns, { cells, misfits }) {
+  const value = (/** @type {number} */ index, cell = cells[index] ?? null) =>
+    cell !== null && columns[index].kind === "boolean" && !misfits.includes(index) ? cell === "true" : cell;
+  return Object.fromEntries(columns.map(({ name }, index) => [name, value(index)]));
+}
+
+// A server that renders a page may import this file, and has no elements.
+if (globalThis.customElements && !customElements.get("pleach-reader")) {
+  const element = class extends HTMLElement {
+    static observedAttributes = ["src", "definition", "editable", "encoding", "theme", "workbench"];
+    /** @type {Promise<import("./reader.js").View> | undefined} */
+    #view;
+    #root = this.attachShadow({ mode: "open" });
+    #watcher = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && this.#show(), {
+      rootMargin: "200px",
+    });
+
+    constructor() {
+      super();
+      // The space is kept from the start, so that the page does not jump.
+      const sheet = new CSSStyleSheet();
+      sheet.replaceSync(
+        ":host{display:block;height:var(--pleach-height,360px);overflow:auto}" +
+          ":host([editable]){height:var(--pleach-height,640px)}:host([hidden]){display:none}",
+      );
+      this.#root.adoptedStyleSheets = [sheet];
+      this.#root.append(document.createElement("slot"));
+    }
+
+    connectedCallback() {
+      this.#watcher.observe(this);
+    }
+
+    disconnectedCallback() {
+      this.#watcher.disconnect();
+      this.#view?.then((view) => view.close(), () => {});
+      this.#view = undefined;
+    }
+
+    /** @param {string} name */
+    attributeChangedCallback(name) {
+      this.#view?.then((view) => view.update(name), () => {});
+    }
+
+    #show() {
+      this.#watcher.disconnect();
+      this.#view ??= import("./reader.js").then(({ show }) => show(this, this.#root));
+      this.#view.catch((error) => {
+        const detail = { severity: "error", message: `Pleach did not start: ${error}` };
+        this.#root.replaceChildren(detail.message, document.createElement("slot"));
+        this.dispatchEvent(new CustomEvent("pleach-error", { detail, bubbles: true, composed: true }));
+      });
+    }
+  };
+  customElements.define("pleach-reader", element);
+}
