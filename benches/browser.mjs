@@ -1,0 +1,102 @@
+// Times read() against its peers in Chromium, and prints a line of JSON for each contender and file.
+//
+//     node benches/browser.mjs SITE FILE...
+//
+// Each FILE is the invoices JSON or the orders XML of the benchmarks. Every contender starts from the same bytes in
+// memory, and Pleach's time includes starting its worker. `ratio` is the peer's time over the contender's.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
+import { createServer } from "node:http";
+import { basename, delimiter, dirname, extname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+const RUNS = Number(process.env.PLEACH_RUNS ?? 5);
+const [site, ...files] = process.argv.slice(2);
+if (!files.length) {
+  console.error("usage: node benches/browser.mjs SITE FILE...");
+  process.exit(2);
+}
+
+/** @type {Record<string, string>} */
+const TYPES = { ".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm" };
+const txml = fileURLToPath(import.meta.resolve("txml/txml"));
+/** @type {Record<string, string>} */
+const FOLDERS = { site, benches: import.meta.dirname, txml: dirname(txml) };
+const PAGE = `<script type="importmap">{"imports": {"txml/txml": "/txml/${basename(txml)}"}}</script>`;
+
+const server = createServer((request, response) => {
+  const [, folder, name = ""] = (request.url ?? "").split("/");
+  const path = folder === "files" ? files[Number(name)] : FOLDERS[folder] && join(FOLDERS[folder], basename(name));
+  if (!path || !existsSync(path)) return void response.setHeader("content-type", "text/html").end(PAGE);
+  createReadStream(path).pipe(response.setHeader("content-type", TYPES[extname(path)] ?? "application/octet-stream"));
+});
+await once(server.listen(0, "127.0.0.1").unref(), "listening");
+const origin = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
+
+/**
+ * Runs in the page. Gives a function that reads the document once.
+ * @param {{ tool: string, index: number, definition?: string }} contender
+ */
+async function prepare({ tool, index, definition }) {
+  const [{ read }, { peers }] = await Promise.all(["/site/pleach.js", "/benches/browser-peers.js"].map((url) => import(url)));
+  const bytes = new Uint8Array(await (await fetch(`/files/${index}`)).arrayBuffer());
+  return async () => {
+    const start = performance.now();
+    const result = tool in peers ? peers[tool](bytes) : await read(bytes, { definition });
+    const seconds = (performance.now() - start) / 1000;
+    const counts = result.transactions?.map((/** @type {any} */ { rowCount }) => rowCount) ?? Object.values(result);
+    await result.close?.();
+    return { seconds, rows: /** @type {number[]} */ (counts).sort((a, b) => a - b), definition: result.definition };
+  };
+}
+
+/** The peak resident memory of all the browser's processes, where the system tells. */
+async function peakMegabytes(/** @type {import("playwright-core").Browser} */ browser) {
+  const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
+  const statuses = processInfo.map(({ id }) => `/proc/${id}/status`).filter(existsSync);
+  const peaks = statuses.map((status) => Number(readFileSync(status, "utf8").match(/VmHWM:\s*(\d+)/)?.[1] ?? 0));
+  return peaks.reduce((sum, kilobytes) => sum + kilobytes / 1024, 0);
+}
+
+/**
+ * Each contender has a browser to itself, so that it inherits no garbage and its memory is its own.
+ * @param {Parameters<typeof prepare>[0]} contender
+ */
+async function measure(contender) {
+  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
+  const browser = await chromium.launch({ executablePath: process.env.PLEACH_BROWSER ?? onPath.find(existsSync) });
+  try {
+    const page = await browser.newPage();
+    await page.goto(origin);
+    const readOnce = await page.evaluateHandle(prepare, contender);
+    const before = await peakMegabytes(browser);
+    const first = await readOnce.evaluate((read) => read());
+    const megabytes = Math.round((await peakMegabytes(browser)) - before) || null;
+    const times = [];
+    while (times.length < RUNS) {
+      await page.requestGC();
+      times.push((await readOnce.evaluate((read) => read())).seconds);
+    }
+    return { ...first, firstSeconds: first.seconds, seconds: times.sort((a, b) => a - b)[RUNS >> 1], megabytes };
+  } finally {
+    await browser.close();
+  }
+}
+
+const rounded = (/** @type {number} */ number) => Math.round(number * 1000) / 1000;
+
+for (const [index, file] of files.entries()) {
+  const peerName = extname(file) === ".xml" ? "txml + flatten" : "JSON.parse + flatten";
+  const peer = await measure({ tool: peerName, index });
+  const detecting = await measure({ tool: "pleach", index });
+  const defined = await measure({ tool: "pleach", index, definition: detecting.definition });
+  const results = { [peerName]: peer, "pleach, detecting": detecting, "pleach, with a definition": defined };
+  for (const [tool, { seconds, firstSeconds, megabytes, rows }] of Object.entries(results)) {
+    assert.deepEqual(rows, peer.rows, `${tool} read other rows than ${peerName}`);
+    const times = { seconds: rounded(seconds), first_seconds: rounded(firstSeconds), ratio: rounded(peer.seconds / seconds) };
+    console.log(JSON.stringify({ file: basename(file), bytes: statSync(file).size, tool, ...times, megabytes, rows }));
+  }
+}

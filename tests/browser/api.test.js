@@ -1,0 +1,94 @@
+// detect() and read(), called from a page that has nothing else of Pleach.
+
+import assert from "node:assert/strict";
+import { INVOICES, NUMBERS_ONLY, ORDERS } from "./support/documents.js";
+import { eventually, workbenchTest } from "./support/workbench.js";
+
+/** `body` gets a function that runs a script in the page, with the API and the documents. */
+function apiTest(name, body) {
+  const run = async (page, site) => {
+    await page.goto(`${site}pleach.d.ts`);
+    const tools = await page.evaluateHandle(
+      async ([url, documents]) => ({ ...(await import(url)), ...documents }),
+      [`${site}pleach.js`, { INVOICES, NUMBERS_ONLY, ORDERS }],
+    );
+    await body((script) => tools.evaluate(script), page);
+  };
+  workbenchTest(name, run, { open: false });
+}
+
+apiTest("rows are exact, and only the engine is fetched", async (run, page) => {
+  const fetched = [];
+  page.context().on("request", (request) => fetched.push(request.url()));
+  const tables = await run(async ({ read, INVOICES }) => {
+    const { transactions } = await read(INVOICES);
+    return Promise.all(transactions.map(async ({ rows, ...rest }) => ({ ...rest, rows: await rows(0, 50) })));
+  });
+  assert.deepEqual(tables[0].rows, [
+    { _id: "1", Number: "INV-1", Id: "9007199254740993", Paid: true, Due: "2026-03-29", Note: "=1+1" },
+    { _id: "2", Number: "<b>R&D</b>", Id: "2", Paid: false, Due: null, Note: "{{ x }}" },
+  ]);
+  assert.deepEqual(tables[1], {
+    name: "Lines",
+    parent: "Invoices",
+    fields: [{ name: "Amount", type: "decimal" }],
+    rowCount: 3,
+    rows: [
+      { _id: "1", _parent_id: "1", Amount: "40.00" },
+      { _id: "2", _parent_id: "1", Amount: "0.10" },
+      { _id: "3", _parent_id: "2", Amount: "7.5" },
+    ],
+  });
+  assert.deepEqual(fetched.filter((url) => url.endsWith(".wasm")).map((url) => url.split("/").pop()), ["pleach-worker_bg.wasm"]);
+});
+
+apiTest("a string, bytes and a Blob read alike, and the caller keeps its bytes", async (run) => {
+  const cities = await run(async ({ detect, read, ORDERS }) => {
+    const bytes = Uint8Array.from(ORDERS, (character) => character.charCodeAt(0));
+    const within = Uint8Array.from([0, ...bytes, 0]).subarray(1, -1);
+    const definition = await detect(bytes);
+    const city = async (source) => (await (await read(source, { definition })).transactions[0].rows())[0].City;
+    return Promise.all([ORDERS, bytes, bytes.buffer, within, new Blob([bytes])].map(city));
+  });
+  assert.deepEqual(cities, Array(5).fill("Zürich"));
+});
+
+apiTest("several files are one batch", async (run) => {
+  const rows = await run(async ({ read, INVOICES, NUMBERS_ONLY }) => {
+    const files = ["a.json", "b.json"].map((name) => new File([INVOICES], name));
+    return (await read(files, { definition: NUMBERS_ONLY })).transactions[0].rows(1, 2);
+  });
+  assert.deepEqual(rows, [
+    { _id: "2", _source: "a.json", Code: "<b>R&D</b>" },
+    { _id: "3", _source: "b.json", Code: "INV-1" },
+  ]);
+});
+
+apiTest("each fault rejects with its cause, and leaves no worker", async (run, page) => {
+  const messages = await run(async ({ read, INVOICES, NUMBERS_ONLY }) => {
+    const dataset = await read(INVOICES);
+    const stop = new AbortController();
+    const calls = [
+      read('{"a": [1,\n}'),
+      read({ a: 1 }),
+      read(INVOICES, { definition: NUMBERS_ONLY.replace('"text"', '"integer"') }),
+      read(INVOICES, { definition: NUMBERS_ONLY.replace("version = 1", "version = 99") }),
+      read(INVOICES, { signal: stop.signal }),
+      dataset.transactions[0].rows(-1, 5),
+      dataset.close().then(() => dataset.transactions[0].rows()),
+    ];
+    stop.abort();
+    return (await Promise.allSettled(calls)).map(({ reason }) => String(reason));
+  });
+  const expected = [/^PleachError.*line 2/, /^TypeError/, /INV-1/, /version/, /^AbortError/, /^RangeError/, /closed/];
+  messages.forEach((message, index) => assert.match(message, expected[index]));
+  await eventually(() => page.workers().length, 0);
+});
+
+apiTest("a dataset exports", async (run) => {
+  const exported = await run(async ({ read, INVOICES }) => {
+    const { file, diagnostics } = await (await read(INVOICES)).export("csv", { join: "Invoices" });
+    return [file.name, (await file.text()).split("\n")[1], diagnostics.length];
+  });
+  assert.deepEqual(exported, ["Invoices.csv", "1,INV-1,9007199254740993,true,2026-03-29,'=1+1", 1]);
+});

@@ -1,0 +1,104 @@
+"""Every format gives an independent reader the same values and joins, for every document."""
+
+import json
+import os
+import subprocess
+import tomllib
+import uuid
+
+import jsonschema
+import pytest
+from readers import (
+    assert_same,
+    exact_json,
+    files_in_order,
+    pleach,
+    read_csv,
+    read_parquet,
+    read_postgres,
+    read_sqlite,
+    read_xlsx,
+)
+
+
+def replacing(tables, old, new):
+    return {name: [[new if cell == old else cell for cell in row] for row in rows] for name, rows in tables.items()}
+
+
+def test_csv(document, expected, tmp_path):
+    pleach("read", document, "--format", "csv", "--exact-text", "--out", tmp_path)
+    assert_same([read_csv(file) for file in files_in_order(tmp_path, expected)], replacing(expected, None, ""))
+
+
+def test_json_lines(document, expected, tmp_path):
+    pleach("read", document, "--format", "jsonl", "--out", tmp_path)
+    files = files_in_order(tmp_path, expected)
+    tables = [[list(exact_json(line).values()) for line in file.read_bytes().splitlines()] for file in files]
+    assert tables == list(expected.values())
+
+
+def test_parquet(document, expected, tmp_path):
+    pleach("read", document, "--format", "parquet", "--out", tmp_path)
+    assert_same([read_parquet(file) for file in files_in_order(tmp_path, expected)], expected)
+
+
+def test_xlsx(document, expected, tmp_path):
+    pleach("read", document, "--out", tmp_path / "book.xlsx")
+    assert_same(read_xlsx(tmp_path / "book.xlsx"), replacing(expected, "", None))
+
+
+def test_sqlite_file(document, expected, tmp_path):
+    pleach("read", document, "--out", tmp_path / "tables.sqlite")
+    assert_same(read_sqlite(tmp_path / "tables.sqlite"), expected)
+
+
+def test_sqlite_script(document, expected, tmp_path):
+    script = pleach("read", document, "--format", "sql", "--dialect", "sqlite").stdout
+    subprocess.run(["sqlite3", "-bail", tmp_path / "db"], input=b"PRAGMA foreign_keys = ON;\n" + script, check=True)
+    assert_same(read_sqlite(tmp_path / "db"), expected)
+
+
+@pytest.mark.skipif("PLEACH_POSTGRES" not in os.environ, reason="PLEACH_POSTGRES names no database to test with")
+def test_postgres_script(document, expected):
+    import psycopg
+
+    address, schema = os.environ["PLEACH_POSTGRES"], f"pleach_{uuid.uuid4().hex}"
+    script = f"CREATE SCHEMA {schema}; SET search_path = {schema};\n".encode()
+    script += pleach("read", document, "--format", "sql").stdout
+    with psycopg.connect(address, autocommit=True, options=f"-c search_path={schema} -c timezone=UTC") as database:
+        try:
+            subprocess.run(["psql", "--quiet", "--set", "ON_ERROR_STOP=1", address], input=script, check=True)
+            assert_same(read_postgres(database), expected)
+        finally:
+            database.execute(f"DROP SCHEMA IF EXISTS {schema} CASCADE")
+
+
+def test_json_schema_describes_the_json(document):
+    schema = json.loads(pleach("read", document, "--format", "json-schema").stdout)
+    jsonschema.validate(json.loads(pleach("read", document, "--format", "json").stdout), schema)
+
+
+def test_joined_table(document):
+    parents = {t["name"]: t.get("parent") for t in tomllib.loads(pleach("detect", document).stdout.decode())["transactions"]}
+    tables = exact_json(pleach("read", document, "--format", "json").stdout)
+    by_id = {name: {row["_id"]: row for row in rows} for name, rows in tables.items()}
+
+    def lineage(name):
+        return [*lineage(parents[name]), name] if name else []
+
+    def fields(row):
+        return [cell for name, cell in row.items() if name not in ("_id", "_parent_id", "_within_id")]
+
+    def ancestors(name, row):
+        if not parents[name]:
+            return []
+        parent = by_id[parents[name]][row["_parent_id"]]
+        return [*ancestors(parents[name], parent), parent["_id"], *fields(parent)]
+
+    deepest = max(parents, key=lambda name: len(lineage(name)))
+    keys = lambda row: [row[key] for key in ("_id", "_within_id") if key in row]  # noqa: E731
+    joined = exact_json(pleach("read", document, "--join", deepest, "--format", "json").stdout)
+    assert list(joined) == [deepest]
+    assert [list(row.values()) for row in joined[deepest]] == [
+        [*keys(row), *ancestors(deepest, row), *fields(row)] for row in tables[deepest]
+    ]
