@@ -83,7 +83,8 @@ export class View {
    * @param {ReturnType<typeof contentOf>} content
    */
   constructor(host, root, content) {
-    [this.#host, this.#content] = [host, content];
+    this.#host = host;
+    this.#content = content;
     root.replaceChildren(this.#frame);
     // Documentation sites turn pages with the arrow keys and open their search with a letter.
     for (const type of ["keydown", "keypress", "keyup"]) {

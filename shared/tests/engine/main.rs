@@ -1,5 +1,6 @@
 //! The engine through its public interface.
 
 mod definition_text;
+mod export;
 mod paths;
 mod profile;
