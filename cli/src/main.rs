@@ -1,9 +1,13 @@
 //! The `pleach` command.
 
+mod detect;
 mod output;
 mod page;
+mod preview;
 mod progress;
+mod read;
 mod serve;
+mod source;
 
 use std::process::ExitCode;
 
@@ -19,12 +23,18 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Print a definition for some documents
+    Detect(detect::Arguments),
+    /// Turn documents into tables, or show a preview of them
+    Read(read::Arguments),
     /// Serve the workbench and its proxy on this machine
     Serve(serve::Arguments),
 }
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
+        Command::Detect(arguments) => detect::run(arguments),
+        Command::Read(arguments) => read::run(arguments),
         Command::Serve(arguments) => serve::run(arguments),
     };
     outcome.unwrap_or_else(|error| {

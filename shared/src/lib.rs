@@ -5,6 +5,7 @@
 pub mod advice;
 pub mod dataset;
 pub mod definition;
+pub mod detect;
 pub mod diagnostic;
 pub mod excerpt;
 pub mod export;
@@ -12,6 +13,7 @@ pub mod input;
 mod names;
 pub mod path;
 pub mod profile;
+pub mod read;
 mod scan;
 pub mod service;
 pub mod stored;

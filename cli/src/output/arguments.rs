@@ -84,6 +84,6 @@ pub(super) fn is_folder(path: &Path) -> bool {
 }
 
 /// Ends the program as clap does for a wrong call.
-pub(super) fn wrong_call(message: &str) -> ! {
+pub fn wrong_call(message: &str) -> ! {
     clap::Error::raw(ErrorKind::ArgumentConflict, format!("{}\n", pleach_core::diagnostic::printable(message))).exit()
 }

@@ -14,7 +14,7 @@ use pleach_core::export::Sink;
 use pleach_core::table::{Batch, Table};
 use pleach_core::{Diagnostic, Result};
 
-pub use self::arguments::Arguments;
+pub use self::arguments::{Arguments, wrong_call};
 use self::destination::Destination;
 pub use self::stdout::print;
 use crate::progress::while_busy;

@@ -172,6 +172,14 @@ impl Path {
         };
         Some(highest.unsigned_abs())
     }
+
+    /// How many levels at least the nodes that it gives lie below its starting node.
+    pub(crate) fn levels_down(&self) -> isize {
+        match &self.0.syntax {
+            Syntax::Json(path) => path.steps.iter().map(|step| step.kind.levels_down()).sum(),
+            Syntax::Xml(expression) => expression.highest(0).map_or(0, |(_, end)| end.min(crate::MAX_DEPTH as isize)),
+        }
+    }
 }
 
 impl fmt::Display for Path {

@@ -170,10 +170,6 @@ impl Scanner {
         self.bytes_before + self.current.as_ref().map_or(0, |current| current.window.bytes_read())
     }
 
-    pub fn reached(&self) -> u64 {
-        self.reached
-    }
-
     /// Whether the current document declares entities, so that its text alone does not say what it holds.
     pub fn has_entities(&self) -> bool {
         matches!(&self.current, Some(Current { syntax: Syntax::Xml(scanner), .. }) if scanner.has_entities())

@@ -188,6 +188,12 @@ impl Places {
     }
 }
 
+impl Place {
+    pub fn was_met_since(&self, offset: u64) -> bool {
+        self.seen > offset
+    }
+}
+
 impl Siblings {
     #[inline(always)]
     pub fn new(parent: PlaceId, expected: PlaceId, offset: u64) -> Self {

@@ -77,19 +77,26 @@ impl Shape {
         if self.lists + self.nulls == 0 {
             return Some(Cow::Borrowed(self));
         }
-        let mut lone = Self {
-            values: self.values,
-            objects: self.objects,
-            example: self.example.clone(),
-            members: self.members.clone(),
-            others: self.others.clone(),
-            ..Self::default()
-        };
-        self.positions.iter().chain(self.rest.as_deref()).for_each(|item| lone.merge(item.clone()));
-        Some(Cow::Owned(lone))
+        self.clone().into_each().map(Cow::Owned)
     }
 
-    /// Several shapes as one.
+    /// Like [`each`](Self::each), without copying.
+    pub fn into_each(self) -> Option<Self> {
+        let Self { values, objects, example, members, others, positions, rest, .. } = self;
+        let lone = Self { values, objects, example, members, others, ..Self::default() };
+        let lone = Some(lone).filter(|lone| lone.count() > 0);
+        Self::merged(lone.into_iter().chain(positions).chain(rest.map(|rest| *rest)))
+    }
+
+    /// Several shapes as one, under the name of the first.
+    pub fn merged(shapes: impl IntoIterator<Item = Self>) -> Option<Self> {
+        shapes.into_iter().reduce(|mut all, shape| {
+            all.merge(shape);
+            all
+        })
+    }
+
+    /// Like [`merged`](Self::merged), copying only if there are several.
     pub fn together<'a>(shapes: impl IntoIterator<Item = &'a Self>) -> Option<Cow<'a, Self>> {
         let mut shapes = shapes.into_iter();
         let mut all = Cow::Borrowed(shapes.next()?);

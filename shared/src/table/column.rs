@@ -29,6 +29,17 @@ impl Column {
         self.filled_to = row + 1;
     }
 
+    /// Whether `row` comes after every row set so far.
+    #[inline]
+    pub fn can_push(&self, row: usize) -> bool {
+        row >= self.filled_to
+    }
+
+    /// How many rows there are up to the last one that is not null.
+    pub fn rows(&self) -> usize {
+        self.filled_to
+    }
+
     /// The cell in `row`. To visit rows in order, [`cells`](Self::cells) is faster.
     pub fn get(&self, row: usize) -> Option<&str> {
         self.has(row).then(|| self.value(self.count_before(row)))

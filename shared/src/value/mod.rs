@@ -46,8 +46,8 @@ pub enum Converted<'a> {
 }
 
 impl Converter {
-    /// `format` says how the source spells a number (`1.234,5`) or a date (`%d/%m/%Y`, `unix`, `unix_ms`).
-    pub fn new(kind: FieldType, format: Option<&str>) -> Result<Self> {
+    /// A converter for the spellings that need no format.
+    pub fn plain(kind: FieldType) -> Self {
         let unchanged: &[Scalar] = match kind {
             FieldType::Text => &[Scalar::Boolean, Scalar::Integer, Scalar::Decimal, Scalar::Quoted, Scalar::Bare],
             FieldType::Integer => &[Scalar::Integer],
@@ -56,7 +56,12 @@ impl Converter {
             FieldType::Date | FieldType::DateTime => &[],
         };
         let unchanged = unchanged.iter().map(|&scalar| 1 << scalar as u8).sum();
-        let mut converter = Self { kind, unchanged, separators: None, dates: None };
+        Self { kind, unchanged, separators: None, dates: None }
+    }
+
+    /// `format` says how the source spells a number (`1.234,5`) or a date (`%d/%m/%Y`, `unix`, `unix_ms`).
+    pub fn new(kind: FieldType, format: Option<&str>) -> Result<Self> {
+        let mut converter = Self::plain(kind);
         match (kind, format) {
             (_, None) => {}
             (FieldType::Integer | FieldType::Decimal, Some(sample)) => {

@@ -81,16 +81,24 @@ impl JPath {
         }
         let mut highest = depth;
         for step in &self.steps {
-            match &step.kind {
-                StepKind::Member(_) | StepKind::AnyMember => depth += 1,
-                StepKind::Parent => depth -= 1,
-                StepKind::Each | StepKind::Position(_) => {}
-                StepKind::Filter(conditions, _) => highest = highest.min(Condition::highest(conditions, depth)?),
+            depth += step.kind.levels_down();
+            if let StepKind::Filter(conditions, _) = &step.kind {
+                highest = highest.min(Condition::highest(conditions, depth)?);
             }
             highest = highest.min(depth);
         }
         // A key belongs to the object that holds the value.
         Some(highest.min(depth - isize::from(self.gives_key)))
+    }
+}
+
+impl StepKind {
+    pub fn levels_down(&self) -> isize {
+        match self {
+            Self::Member(_) | Self::AnyMember => 1,
+            Self::Parent => -1,
+            Self::Each | Self::Position(_) | Self::Filter(..) => 0,
+        }
     }
 }
 

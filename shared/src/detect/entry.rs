@@ -1,0 +1,81 @@
+//! Choosing the entry point.
+
+use super::envelope::payload;
+use super::keys::is_keyed;
+use super::layout::is_row;
+use super::syntax::is_named_as_list;
+use super::{Candidate, Syntax};
+use crate::summary::{Shape, Summary};
+
+const MOST_CANDIDATES: usize = 24;
+
+/// Goes down through envelopes to the records, and in doubt stays higher.
+pub(super) fn propose(summary: &Summary, syntax: Syntax) -> String {
+    let root = &summary.root;
+    match &root.members[..] {
+        [element] if syntax.is_xml() => descend(element, syntax.member("/", &element.name), syntax),
+        _ if syntax.is_xml() => "/*".into(),
+        _ if root.lists > summary.documents && is_row(root) => "/.".into(),
+        _ if is_meta_and_rows(root) => "/[2][]".into(),
+        _ => descend(root, "/".into(), syntax),
+    }
+}
+
+fn descend(shape: &Shape, path: String, syntax: Syntax) -> String {
+    let is_empty = |shape: &Shape| shape.objects == 0 && shape.values.is_blank();
+    let is_empty_list = |shape: &Shape| syntax.is_xml() && is_empty(shape) && is_named_as_list(&shape.name.local);
+    if shape.lists > 0 || (shape.values.count > 0 && !syntax.is_xml()) {
+        return path;
+    }
+    if is_keyed(shape) || (is_empty_list(shape) && shape.attributes.is_empty()) {
+        return syntax.join(&path, "*");
+    }
+    match payload(shape).map(|member| (member, syntax.member(&path, &member.name))) {
+        Some((member, inner)) if syntax.is_list(shape, member) || is_entry(shape, member) => inner,
+        Some((member, inner)) if member.objects > 0 || is_empty_list(member) => descend(member, inner, syntax),
+        _ => path,
+    }
+}
+
+/// A feed's lone entry is a record, and not one more envelope.
+fn is_entry(feed: &Shape, member: &Shape) -> bool {
+    matches!((feed.name.local.as_str(), member.name.local.as_str()), ("feed", "entry") | ("channel", "item"))
+}
+
+/// Whether each list is one object and then a list of objects.
+fn is_meta_and_rows(root: &Shape) -> bool {
+    let is_pair = |items: &Shape| items.objects == root.lists && items.lists == root.lists;
+    let holds_objects = |items: &Shape| items.rest.as_ref().is_none_or(|rows| rows.objects > 0);
+    root.lengths == Some((2, 2))
+        && !root.leads_otherwise
+        && root.rest.as_deref().is_some_and(|items| is_pair(items) && holds_objects(items))
+}
+
+/// The whole document, and then every list of records, the higher ones first.
+pub(super) fn candidates(summary: &Summary, syntax: Syntax) -> Vec<Candidate> {
+    let root = &summary.root;
+    let records = |shape: &Shape| {
+        let items: u64 = shape.positions.iter().chain(shape.rest.as_deref()).map(Shape::count).sum();
+        if syntax.is_xml() { shape.count() } else { items + shape.objects + shape.values.count }
+    };
+    let mut found = vec![Candidate { path: if syntax.is_xml() { "/*" } else { "/" }.into(), records: records(root) }];
+    let mut waiting = std::collections::VecDeque::from([(root, String::from("/"))]);
+    while let Some((shape, path)) = waiting.pop_front().filter(|_| found.len() < MOST_CANDIDATES) {
+        for holder in [shape].into_iter().chain(shape.rest.as_deref()) {
+            if is_keyed(holder) {
+                let records = holder.members.iter().chain(holder.others.as_deref()).map(Shape::count).sum();
+                found.push(Candidate { path: syntax.join(&path, "*"), records });
+                continue;
+            }
+            for member in holder.members.iter().filter(|member| member.objects + member.lists + member.repeats > 0) {
+                let path = syntax.member(&path, &member.name);
+                if syntax.is_list(holder, member) && records(member) > 0 {
+                    found.push(Candidate { path: path.clone(), records: records(member) });
+                }
+                waiting.push_back((member, path));
+            }
+        }
+    }
+    found.truncate(MOST_CANDIDATES);
+    found
+}

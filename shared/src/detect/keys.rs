@@ -1,0 +1,102 @@
+//! Telling names that are data from names that are fields.
+
+use foldhash::HashSet;
+
+use crate::summary::Shape;
+
+/// Whether the members of `shape` are better read as rows, each with its name as a value.
+pub(super) fn is_keyed(shape: &Shape) -> bool {
+    let members = &shape.members;
+    if shape.others.is_some() {
+        return true;
+    }
+    if members.len() < 2 || !are_alike(members) {
+        return false;
+    }
+    let holders = |member: &Shape| member.count() - member.repeats;
+    let share = members.iter().map(holders).sum::<u64>() as f64 / (members.len() as u64 * shape.objects.max(1)) as f64;
+    let is_shared = shape.objects > 1 && share > 0.5;
+    let mostly = |test: fn(&str) -> bool| {
+        members.iter().filter(|member| test(&member.name.local)).count() * 10 >= members.len() * 8
+    };
+    let are_records = members.iter().all(|member| member.objects + member.lists > 0);
+    let has_fixed_member = shape.objects > 2 && members.iter().any(|member| holders(member) == shape.objects);
+    match members.len() {
+        count if mostly(is_identifier) => !is_shared || count >= 20,
+        8.. if mostly(is_code) => !is_shared,
+        8.. if are_records && !is_shared && have_like_members(members) => true,
+        20.. if shape.objects >= 5 => share <= 0.2 && !has_fixed_member,
+        // A lone object with a name of its own, and not one wide record of a list.
+        100.. => shape.objects == 1 && !are_records && !shape.name.local.is_empty(),
+        _ => false,
+    }
+}
+
+/// Whether all hold the same sort of thing: objects, lists, or plain values of one type.
+fn are_alike(members: &[Shape]) -> bool {
+    let sort = |member: &Shape| match member.values.kind() {
+        _ if member.lists > 0 => Some((2, None)),
+        _ if member.objects > 0 => Some((1, None)),
+        _ if member.values.is_blank() => None,
+        kind if kind.is_number() => Some((0, Some(crate::definition::FieldType::Decimal))),
+        kind => Some((0, Some(kind))),
+    };
+    let mut sorts = members.iter().filter_map(sort);
+    sorts.next().is_some_and(|first| sorts.all(|sort| sort == first))
+}
+
+/// Whether the members' own members mostly have the same names.
+fn have_like_members(members: &[Shape]) -> bool {
+    let inner = || members.iter().flat_map(|member| &member.rest.as_deref().unwrap_or(member).members);
+    let distinct: HashSet<_> = inner().map(|shape| &shape.name).collect();
+    !distinct.is_empty() && inner().count() >= distinct.len() * (members.len() / 2).min(8)
+}
+
+/// A number, a date, a hash, an address or a path.
+fn is_identifier(name: &str) -> bool {
+    let digits = name.bytes().filter(u8::is_ascii_digit).count();
+    let is_numeric = name.bytes().all(|byte| byte.is_ascii_digit() || b"-:./ TZ+_QW".contains(&byte));
+    let is_hash = name.len() >= 12 && name.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    let is_address =
+        name.contains('@') && name.rsplit('@').next().is_some_and(|host| host.contains('.')) && !name.starts_with('@');
+    (digits > 0 && (is_numeric || is_hash))
+        || (digits >= 4 && digits * 2 >= name.len())
+        || is_address
+        || name.starts_with('/')
+}
+
+/// A currency, a country, a file or a package: data if there are several.
+fn is_code(name: &str) -> bool {
+    let is_short_capitals = (2..=3).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_uppercase());
+    let is_file = name.rsplit_once('.').is_some_and(|(stem, end)| !stem.is_empty() && (1..=4).contains(&end.len()));
+    is_short_capitals || is_file || name.contains('/')
+}
+
+/// Whether the children alternate between one name and any other, so that each belongs with its neighbour.
+pub(super) fn alternates(shape: &Shape) -> bool {
+    let all: u64 = shape.members.iter().map(Shape::count).sum();
+    let is_label = |member: &Shape| {
+        member.objects == 0 && member.repeats > 0 && member.interrupted == member.repeats && member.count() * 2 == all
+    };
+    shape.members.len() > 2 && shape.members.first().is_some_and(is_label)
+}
+
+/// Merges the members of `shape` into its `others`.
+pub(super) fn merge_members(shape: &mut Shape) {
+    let members = std::mem::take(&mut shape.members).into_iter().chain(shape.others.take().map(|others| *others));
+    shape.others = Shape::merged(members).map(|merged| Shape { name: Default::default(), ..merged }.into());
+}
+
+/// Merges members wherever their names are data or their order matters.
+pub(super) fn fold(shape: &mut Shape) {
+    let is_sequence = alternates(shape);
+    if !is_sequence && is_keyed(shape) {
+        merge_members(shape);
+    }
+    let boxed = [&mut shape.others, &mut shape.rest].into_iter().filter_map(Option::as_deref_mut);
+    shape.members.iter_mut().chain(&mut shape.positions).chain(boxed).for_each(fold);
+    // Only now, since merged elements no longer show which of them alternated.
+    if is_sequence {
+        merge_members(shape);
+    }
+}

@@ -1,0 +1,97 @@
+//! From a summary to a definition. Everything here is a pure function of shapes.
+
+mod entry;
+mod envelope;
+mod keys;
+mod layout;
+mod naming;
+mod outside;
+mod recursion;
+mod syntax;
+
+use serde::{Deserialize, Serialize};
+
+use crate::definition::{Definition, Namespaces, Transaction};
+use crate::diagnostic::{Diagnostic, Result, Severity, quoted};
+use crate::path::{Path, Place, Role, diagnose, shapes};
+use crate::summary::{Shape, Summary, declare};
+pub(crate) use envelope::holds_data;
+use layout::Layout;
+pub(crate) use syntax::Syntax;
+
+/// The user's choices.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Options {
+    /// Used in place of the one that would be proposed.
+    pub entry_point: Option<String>,
+    /// Makes every field Text.
+    pub text: bool,
+    /// Prefixes to use before the documents' own.
+    pub namespaces: Namespaces,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Detection {
+    pub definition: Definition,
+    /// Possible entry points, the chosen one first.
+    pub candidates: Vec<Candidate>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// A possible entry point.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Candidate {
+    pub path: String,
+    /// How many records it gives, before any filter.
+    pub records: u64,
+}
+
+/// A definition under which every value below the entry point lands in a cell.
+pub fn detect(summary: &Summary, options: &Options) -> Result<Detection> {
+    let mut namespaces = options.namespaces.clone();
+    summary.namespaces.iter().for_each(|(prefix, uri)| declare(&mut namespaces, uri, prefix, ""));
+    let syntax = Syntax { format: summary.format, namespaces: &namespaces };
+
+    let entry_point = options.entry_point.clone().unwrap_or_else(|| entry::propose(summary, syntax));
+    let path = Path::parse(summary.format, &entry_point, &namespaces, Role::Records)?;
+    let records = shapes(&path, summary).map(std::borrow::Cow::into_owned);
+    if records.is_none() && !reaches(&path, summary) {
+        let definition = Definition { namespaces: namespaces.clone(), ..Definition::new(summary.format, entry_point) };
+        return Err(explain_absence(&definition, summary));
+    }
+    let chosen = Candidate { path: entry_point.clone(), records: records.as_ref().map_or(0, Shape::count) };
+
+    let mut diagnostics = summary.diagnostics.clone();
+    if records.is_none() {
+        let warning =
+            Diagnostic::warning(format!("there are no records at {}, so no fields are known", quoted(&entry_point)));
+        diagnostics.push(warning.with_remedy("detect again from a document that has some"));
+    }
+    let layout = Layout::of(records.unwrap_or_default(), &path, syntax, options.text)?;
+    diagnostics.extend(layout.diagnostics);
+    diagnostics.extend(outside::suggestion(summary, &path, &layout.transactions[0], syntax, options.text));
+
+    let others = entry::candidates(summary, syntax).into_iter().filter(|other| other.path != chosen.path);
+    let candidates = [chosen.clone()].into_iter().chain(others).collect();
+    let mut definition = Definition::new(summary.format, entry_point);
+    (definition.transactions, definition.namespaces) = (layout.transactions, namespaces);
+    Ok(Detection { definition, candidates, diagnostics })
+}
+
+/// The transactions for records of one shape that `path` leads to. The first is theirs, and has no path or parent.
+pub(crate) fn transactions(records: Shape, path: &Path, syntax: Syntax) -> Result<Vec<Transaction>> {
+    Layout::of(records, path, syntax, false).map(|layout| layout.transactions)
+}
+
+/// The error for an entry point that leads to nothing, with the path that it should be if one is likely.
+pub(crate) fn explain_absence(definition: &Definition, summary: &Summary) -> Diagnostic {
+    let plain = || Diagnostic::error(format!("the entry point {} matches nothing", quoted(&definition.entry_point)));
+    let error = diagnose::definition(definition, summary).into_iter().next().unwrap_or_else(plain);
+    Diagnostic { severity: Severity::Error, ..error }
+}
+
+/// Whether `path` leads to something, or to a list that is there and empty.
+pub(crate) fn reaches(path: &Path, summary: &Summary) -> bool {
+    let reach = path.reach(&[Place::top(summary)]);
+    !reach.found.is_empty() || reach.is_blank
+}

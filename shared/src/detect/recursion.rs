@@ -1,0 +1,106 @@
+//! Finding a shape that is nested in itself, and making one shape of all its levels.
+
+use super::Syntax;
+use super::keys::merge_members;
+use crate::path::Name;
+use crate::summary::Shape;
+
+/// Up to this many levels, each is a transaction of its own.
+const LEVELS_KEPT_APART: usize = 3;
+/// The most steps from a record to one nested in it, as in `replies/data/children`.
+const LONGEST_LINK: usize = 3;
+
+/// The steps from a record to records like it. `None` is any member.
+type Link = Vec<Option<Name>>;
+
+/// Whether `shape` is nested in itself too deeply to keep its levels apart.
+pub(super) fn recurs(shape: &Shape, syntax: Syntax) -> bool {
+    is_deeper(shape, &links(shape, syntax), LEVELS_KEPT_APART)
+}
+
+/// Merges all levels into `shape`, and returns the paths that lead from one level to the next.
+pub(super) fn flatten(shape: &mut Shape, syntax: Syntax) -> Vec<String> {
+    let mut known: Vec<Link> = Vec::new();
+    loop {
+        for link in links(shape, syntax) {
+            if !known.contains(&link) {
+                known.push(link);
+            }
+        }
+        let levels: Vec<Shape> = known.iter().filter_map(|link| cut(shape, link, syntax)).collect();
+        if levels.is_empty() {
+            break;
+        }
+        levels.into_iter().for_each(|level| shape.merge(level));
+    }
+    let spell = |link: &Link| {
+        let step = |path: String, step: &Option<Name>| match step {
+            Some(name) => syntax.member(&path, name),
+            None => syntax.join(&path, "*"),
+        };
+        let is_named_list = !syntax.is_xml() && link.last().is_some_and(Option::is_some);
+        link.iter().fold(String::new(), step) + if is_named_list { "[]" } else { "" }
+    };
+    known.iter().map(spell).collect()
+}
+
+fn is_deeper(shape: &Shape, links: &[Link], levels: usize) -> bool {
+    levels == 0 || links.iter().filter_map(|link| follow(shape, link)).any(|inner| is_deeper(inner, links, levels - 1))
+}
+
+/// The links from `shape` to records like it, which have the same link again.
+fn links(shape: &Shape, syntax: Syntax) -> Vec<Link> {
+    fn search(record: &Shape, holder: &Shape, link: &mut Link, found: &mut Vec<Link>, syntax: Syntax) {
+        let named = holder.members.iter().map(|member| (Some(&member.name), member));
+        for (step, member) in named.chain(holder.others.as_deref().map(|others| (None, others))) {
+            let inner = records(member);
+            if inner.objects == 0 {
+                continue;
+            }
+            link.push(step.cloned());
+            if step_to(inner, link).is_some() && are_alike(record, inner, link, syntax) {
+                found.push(link.clone());
+            } else if link.len() < LONGEST_LINK && step.is_some() && !syntax.is_list(holder, member) {
+                search(record, member, link, found, syntax);
+            }
+            link.pop();
+        }
+    }
+    let mut found = Vec::new();
+    search(shape, shape, &mut Vec::new(), &mut found, syntax);
+    found
+}
+
+fn are_alike(outer: &Shape, inner: &Shape, link: &Link, syntax: Syntax) -> bool {
+    if syntax.is_xml() {
+        return outer.name == inner.name;
+    }
+    let rest = |shape: &'_ Shape| shape.members.iter().filter(|member| link[0].as_ref() != Some(&member.name)).count();
+    let is_shared = |member: &&Shape| link[0].as_ref() != Some(&member.name) && outer.member(&member.name).is_some();
+    inner.members.iter().filter(is_shared).count() * 2 >= rest(outer).min(rest(inner))
+}
+
+fn records(member: &Shape) -> &Shape {
+    member.rest.as_deref().unwrap_or(member)
+}
+
+fn step_to<'a>(shape: &'a Shape, link: &[Option<Name>]) -> Option<&'a Shape> {
+    link.iter().try_fold(shape, |shape, step| step.as_ref().map_or(shape.others.as_deref(), |name| shape.member(name)))
+}
+
+fn follow<'a>(shape: &'a Shape, link: &Link) -> Option<&'a Shape> {
+    step_to(shape, link).map(records).filter(|inner| inner.lengths != Some((0, 0)) && inner.count() > inner.nulls)
+}
+
+/// Takes the records at the end of `link` out of `shape`.
+fn cut(shape: &mut Shape, link: &[Option<Name>], syntax: Syntax) -> Option<Shape> {
+    let index = |name: &Name| shape.members.iter().position(|member| member.name == *name);
+    match link {
+        [Some(name)] => Some(syntax.records(shape.members.remove(index(name)?)).unwrap_or_default()),
+        [Some(name), rest @ ..] => index(name).and_then(|index| cut(&mut shape.members[index], rest, syntax)),
+        _ => {
+            merge_members(shape);
+            shape.others.take().map(|others| *others)
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! A definition's paths, parsed, and the cheapest route that can follow them all.
+
+use crate::definition::{Definition, Difference, Format, Transaction};
+use crate::diagnostic::{Diagnostic, Result, quoted};
+use crate::path::{Path, PlainPath, PlainStep, Role};
+
+/// A position past this is not streamed, since each position before it would need a place.
+const MAX_STREAMED_POSITION: u32 = 4_096;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Route {
+    /// Every path is plain: no tree at all.
+    Stream,
+    /// No path leaves its root record: a tree of a few records at a time.
+    RecordTrees,
+    DocumentTree,
+}
+
+pub(super) struct Plan {
+    pub format: Format,
+    pub route: Route,
+    pub transactions: Vec<Planned>,
+    /// The fields that start at the document, and so are the same for many rows.
+    pub outside: Vec<Outside>,
+}
+
+pub(super) struct Planned {
+    pub parent: Option<usize>,
+    /// `None` if its records are in other documents.
+    pub path: Option<Path>,
+    pub nested: Vec<Path>,
+    /// The fields that start at the record, each with its index among all tables' fields.
+    pub fields: Vec<(usize, Path)>,
+    /// Data that the user has chosen to leave unread.
+    pub ignored: Vec<PlainPath>,
+}
+
+pub(super) struct Outside {
+    pub table: usize,
+    pub column: usize,
+    pub path: Path,
+}
+
+impl Plan {
+    pub fn new(definition: &Definition) -> Result<Self> {
+        if definition.transactions.is_empty() || definition.entry_point.is_empty() {
+            return Err(Diagnostic::error("the definition has no entry point and transactions yet")
+                .with_remedy("fill it from the source with `pleach diff --apply`, or Refresh Schema"));
+        }
+        let mut plan =
+            Self { format: definition.format, route: Route::Stream, transactions: Vec::new(), outside: Vec::new() };
+        let mut first_column = 0;
+        for (transaction, parent) in definition.transactions.iter().zip(definition.parents()) {
+            let planned = plan.add(definition, transaction, parent, first_column)?;
+            first_column += transaction.fields.len();
+            plan.transactions.push(planned);
+        }
+        plan.route = plan.cheapest_route();
+        Ok(plan)
+    }
+
+    pub fn entry_point(&self) -> &Path {
+        self.transactions[0].path.as_ref().expect("the root is never stepped")
+    }
+
+    fn cheapest_route(&self) -> Route {
+        let from_document = self.outside.iter().map(|field| &field.path).chain([self.entry_point()]);
+        if from_document.map(streamed).any(|plain| plain.is_none()) {
+            return Route::DocumentTree;
+        }
+        let (mut all_plain, mut all_within) = (true, true);
+        let mut allow = |path: &Path, depth: isize| {
+            all_plain &= !path.is_absolute() && streamed(path).is_some();
+            all_within &= path.levels_up().is_some_and(|levels| levels as isize <= depth);
+        };
+        // For each transaction, how many levels at least its records lie below the root's.
+        let mut depths: Vec<isize> = Vec::new();
+        for Planned { parent, path, nested, fields, .. } in &self.transactions {
+            let depth = parent.zip(path.as_ref()).map_or(0, |(parent, path)| {
+                allow(path, depths[parent]);
+                depths[parent] + path.levels_down()
+            });
+            nested.iter().chain(fields.iter().map(|(_, path)| path)).for_each(|path| allow(path, depth));
+            depths.push(depth);
+        }
+        match (all_plain, all_within) {
+            (true, _) => Route::Stream,
+            (false, true) => Route::RecordTrees,
+            (false, false) => Route::DocumentTree,
+        }
+    }
+
+    fn add(
+        &mut self,
+        definition: &Definition,
+        transaction: &Transaction,
+        parent: Option<usize>,
+        first_column: usize,
+    ) -> Result<Planned> {
+        let parse = |text: &str, role, field| {
+            let path = Path::parse(definition.format, text, &definition.namespaces, role);
+            let path = path.and_then(|path| match path.placeholders() {
+                [] => Ok(path),
+                [name, ..] => Err(Diagnostic::error(format!("the path {} has no value for `{name}`", quoted(text)))),
+            });
+            path.map_err(|error| error.about(&transaction.name, field))
+        };
+        let mut planned = Planned { parent, path: None, nested: Vec::new(), fields: Vec::new(), ignored: Vec::new() };
+        if parent.is_some_and(|parent| transaction.url.is_some() || self.transactions[parent].path.is_none()) {
+            return Ok(planned);
+        }
+        let path = if parent.is_none() { &definition.entry_point } else { transaction.path.as_deref().unwrap_or(".") };
+        planned.path = Some(parse(path, Role::Records, None)?);
+        for path in &transaction.nested {
+            planned.nested.push(parse(path, Role::Records, None)?);
+        }
+        for (field, column) in transaction.fields.iter().zip(first_column..) {
+            let Some(path) = &field.path else { continue };
+            let path = parse(path, Role::Field, Some(&field.name))?;
+            if field.relative && !path.is_absolute() {
+                planned.fields.push((column, path));
+            } else {
+                self.outside.push(Outside { table: self.transactions.len(), column, path });
+            }
+        }
+        let added = transaction.acknowledged.iter().filter(|change| change.change == Difference::Added);
+        let plain =
+            |text| [Role::Query, Role::Field].into_iter().find_map(|role| streamed(&parse(text, role, None).ok()?));
+        planned.ignored = added.filter_map(|change| plain(&change.path)).collect();
+        Ok(planned)
+    }
+}
+
+/// The steps of `path`, if the stream can follow them.
+pub(super) fn streamed(path: &Path) -> Option<PlainPath> {
+    let is_near = |step: &PlainStep| !matches!(step, PlainStep::Position(n) if *n > MAX_STREAMED_POSITION);
+    path.plain().filter(|plain| plain.steps.iter().all(is_near))
+}

@@ -1,0 +1,272 @@
+//! Rows being filled, and their hand-over as batches.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::OnMisfit;
+use crate::definition::{Definition, FieldType};
+use crate::diagnostic::{Diagnostic, Result, grouped, quoted};
+use crate::table::{Batch, Column, Misfit};
+use crate::value::{Converted, Converter, Scalar};
+
+/// A column counts its bytes in 32 bits, and may gain one long token between checks.
+const MAX_COLUMN_BYTES: usize = 3 << 30;
+
+#[derive(Default)]
+pub(super) struct Rows {
+    pub tables: Vec<TableRows>,
+    /// The fields of all tables, one after another.
+    pub fields: Vec<FieldCells>,
+    on_misfit: OnMisfit,
+    space: String,
+}
+
+#[derive(Default)]
+pub(super) struct TableRows {
+    name: String,
+    fields: Range<usize>,
+    is_child: bool,
+    is_nested: bool,
+    /// How many rows were handed over. Rows are numbered from 0 on from the first ever; `_id` is one more.
+    pub taken: u64,
+    parent_ids: Vec<u64>,
+    within_ids: Vec<u64>,
+    /// Where each waiting row's record starts, or 0 if that is not known.
+    starts: Vec<u64>,
+    last_taken_start: u64,
+    /// The starts of the rows whose records have not ended, outermost first.
+    pub open: Vec<u64>,
+}
+
+pub(super) struct FieldCells {
+    name: String,
+    converter: Converter,
+    /// The number of the row that is first in `column`.
+    first_row: u64,
+    column: Column,
+    /// Cells that came after one of a later row, as they do when records nest.
+    late: BTreeMap<usize, Option<Box<str>>>,
+    misfit_rows: Vec<usize>,
+    pub misfits: u64,
+    /// Whether any cell that was handed over was not null.
+    pub has_values: bool,
+    /// In how many rows its path matched more than one value.
+    pub several: u64,
+}
+
+impl Rows {
+    pub fn new(definition: &Definition, on_misfit: OnMisfit) -> Result<Self> {
+        let mut rows = Self { on_misfit, ..Self::default() };
+        for transaction in &definition.transactions {
+            let first = rows.fields.len();
+            for field in &transaction.fields {
+                let converter = Converter::new(field.kind, field.format.as_deref());
+                let converter = converter.map_err(|error| error.about(&transaction.name, Some(&field.name)))?;
+                rows.fields.push(FieldCells::new(&field.name, converter));
+            }
+            rows.tables.push(TableRows {
+                name: transaction.name.clone(),
+                fields: first..rows.fields.len(),
+                is_child: transaction.parent.is_some(),
+                is_nested: !transaction.nested.is_empty(),
+                ..TableRows::default()
+            });
+        }
+        Ok(rows)
+    }
+
+    /// One table of Text fields, for the reader's own use.
+    pub fn untyped(fields: usize) -> Self {
+        let field = |_| FieldCells::new("", Converter::plain(FieldType::Text));
+        let table = TableRows { fields: 0..fields, ..TableRows::default() };
+        Self { tables: vec![table], fields: (0..fields).map(field).collect(), ..Self::default() }
+    }
+
+    /// How many rows `table` has had.
+    #[inline]
+    pub fn count(&self, table: usize) -> u64 {
+        self.tables[table].taken + self.tables[table].starts.len() as u64
+    }
+
+    /// Adds a row of nulls, and returns its number.
+    #[inline]
+    pub fn add(&mut self, table: usize, parent_id: u64, within_id: u64, start: u64) -> u64 {
+        let row = self.count(table);
+        let table = &mut self.tables[table];
+        table.starts.push(start);
+        if table.is_child {
+            table.parent_ids.push(parent_id);
+        }
+        if table.is_nested {
+            table.within_ids.push(within_id);
+        }
+        row
+    }
+
+    /// Sets a cell that is null so far.
+    #[inline(always)]
+    pub fn put(&mut self, column: usize, row: u64, scalar: Scalar, text: &str) {
+        let field = &mut self.fields[column];
+        let row = (row - field.first_row) as usize;
+        if field.converter.keeps(scalar) {
+            field.set(row, text);
+        } else {
+            field.convert(row, scalar, text, &mut self.space, self.on_misfit);
+        }
+    }
+
+    /// Makes a cell null again.
+    pub fn clear(&mut self, column: usize, row: u64) {
+        let field = &mut self.fields[column];
+        let row = (row - field.first_row) as usize;
+        field.misfit_rows.retain(|&misfit| misfit != row);
+        field.late.insert(row, None);
+    }
+
+    /// Removes the rows of `table` that start at `offset` or later, unless one of them has been handed over.
+    pub fn retract(&mut self, table: usize, offset: u64) -> bool {
+        let table = &mut self.tables[table];
+        let kept = table.starts.partition_point(|&start| start < offset);
+        for values in [&mut table.starts, &mut table.parent_ids, &mut table.within_ids] {
+            values.truncate(kept);
+        }
+        for field in &mut self.fields[table.fields.clone()] {
+            field.column.truncate(kept);
+            field.late.split_off(&kept);
+            field.misfit_rows.retain(|&row| row < kept);
+        }
+        table.last_taken_start < offset
+    }
+
+    /// Hands over the rows that are complete. An error comes with the offset of its record, if that is known.
+    pub fn take(&mut self, source: &Arc<str>, whole_records: bool) -> Result<Vec<Batch>, (Diagnostic, Option<u64>)> {
+        let open_root = self.tables[0].open.first().copied().filter(|_| whole_records);
+        let mut batches = Vec::new();
+        for index in 0..self.tables.len() {
+            let table = &self.tables[index];
+            let complete = match open_root.or(table.open.first().copied()) {
+                Some(open) => table.starts.partition_point(|&start| start < open),
+                None => table.starts.len(),
+            };
+            if complete > 0 {
+                batches.push(self.take_front(index, complete, source)?);
+            } else if let Some(&start) = table.starts.first()
+                && self.fields[table.fields.clone()].iter().any(|field| field.column.text().len() > MAX_COLUMN_BYTES)
+            {
+                let error = Diagnostic::error("one record holds more than the limit of 3 GB in a field");
+                return Err((error.with_remedy("move the entry point down to the records that repeat"), Some(start)));
+            }
+        }
+        Ok(batches)
+    }
+
+    fn take_front(&mut self, index: usize, rows: usize, source: &Arc<str>) -> Result<Batch, (Diagnostic, Option<u64>)> {
+        let table = &mut self.tables[index];
+        let front = |values: &mut Vec<u64>| values.drain(..rows.min(values.len())).collect();
+        let mut batch = Batch {
+            table: index,
+            ids: (table.taken + 1..).take(rows).collect(),
+            parent_ids: front(&mut table.parent_ids),
+            within_ids: front(&mut table.within_ids),
+            source: source.clone(),
+            ..Batch::default()
+        };
+        let fields = &mut self.fields[table.fields.clone()];
+        for (number, field) in fields.iter_mut().enumerate() {
+            let misfits = field.misfit_rows.extract_if(.., |row| *row < rows);
+            batch.misfits.extend(misfits.map(|row| Misfit { row, field: number }));
+            batch.columns.push(field.take_front(rows));
+        }
+        batch.misfits.sort_unstable();
+        batch.misfits.iter().for_each(|misfit| fields[misfit.field].misfits += 1);
+        match (self.on_misfit, batch.misfits.first()) {
+            (OnMisfit::Fail, Some(&Misfit { row, field })) => {
+                let value = batch.columns[field].get(row).unwrap_or_default();
+                let error = fields[field].misfit(&table.name, batch.ids[row], value);
+                return Err((error, Some(table.starts[row]).filter(|&start| start > 0)));
+            }
+            (OnMisfit::Null, _) => batch.misfits.clear(),
+            _ => {}
+        }
+        table.last_taken_start = table.starts[rows - 1];
+        table.starts.drain(..rows);
+        table.taken += rows as u64;
+        Ok(batch)
+    }
+}
+
+impl FieldCells {
+    fn new(name: &str, converter: Converter) -> Self {
+        Self {
+            name: name.into(),
+            converter,
+            first_row: 0,
+            column: Column::default(),
+            late: BTreeMap::new(),
+            misfit_rows: Vec::new(),
+            misfits: 0,
+            has_values: false,
+            several: 0,
+        }
+    }
+
+    pub fn get(&self, row: usize) -> Option<&str> {
+        self.late.get(&row).map_or_else(|| self.column.get(row), Option::as_deref)
+    }
+
+    #[inline(always)]
+    fn set(&mut self, row: usize, cell: &str) {
+        if self.column.can_push(row) && self.late.is_empty() {
+            self.column.push(row, cell);
+        } else {
+            self.set_late(row, cell);
+        }
+    }
+
+    #[cold]
+    fn set_late(&mut self, row: usize, cell: &str) {
+        if self.column.can_push(row) && !self.late.contains_key(&row) {
+            self.column.push(row, cell);
+        } else {
+            self.late.insert(row, Some(cell.into()));
+        }
+    }
+
+    #[inline(never)]
+    fn convert(&mut self, row: usize, scalar: Scalar, text: &str, space: &mut String, on_misfit: OnMisfit) {
+        match self.converter.convert_scalar(scalar, text, space) {
+            Converted::Cell(cell) => self.set(row, cell),
+            Converted::Null => {}
+            Converted::Misfit => {
+                self.misfit_rows.push(row);
+                if on_misfit != OnMisfit::Null {
+                    self.set(row, text);
+                }
+            }
+        }
+    }
+
+    fn take_front(&mut self, rows: usize) -> Column {
+        if let Some((&last, _)) = self.late.last_key_value() {
+            let cells = self.column.cells().take(self.column.rows().max(last + 1)).enumerate();
+            self.column = cells.map(|(row, cell)| self.late.get(&row).map_or(cell, Option::as_deref)).collect();
+            self.late.clear();
+        }
+        self.first_row += rows as u64;
+        self.has_values |= self.column.rows() > 0;
+        self.misfit_rows.iter_mut().for_each(|row| *row -= rows);
+        self.column.take_front(rows)
+    }
+
+    fn misfit(&self, transaction: &str, id: u64, value: &str) -> Diagnostic {
+        let (field, kind) = (&self.name, self.converter.kind());
+        let message =
+            format!("{transaction}, row {}: {} does not fit the {kind} field {field}", grouped(id), quoted(value));
+        Diagnostic::error(message)
+            .with_remedy(
+                "widen the field's type (`pleach diff` proposes one), give it a format, or choose --on-misfit null",
+            )
+            .about(transaction, Some(field))
+    }
+}

@@ -1,0 +1,88 @@
+//! Why paths found nothing. Only then are documents read again, and only so much of them.
+
+use super::plan::Plan;
+use super::rows::Rows;
+use crate::definition::{Definition, Format};
+use crate::detect;
+use crate::diagnostic::{Diagnostic, Result, Severity, quoted};
+use crate::input::Document;
+use crate::path::diagnose;
+use crate::summary::{Summary, Survey};
+
+/// How much of a run's input is read again to explain a field or a child transaction.
+const SAMPLE_BYTES: u64 = 8 << 20;
+
+/// The first documents of a run.
+#[derive(Default)]
+pub(super) struct Sample {
+    documents: Vec<Document>,
+    bytes: u64,
+}
+
+impl Sample {
+    pub fn is_empty(&self) -> bool {
+        self.documents.is_empty()
+    }
+
+    pub fn add(&mut self, document: &Document) {
+        if self.bytes <= SAMPLE_BYTES {
+            self.documents.push(document.clone());
+            self.bytes += document.size();
+        }
+    }
+
+    /// Explains the transactions and fields that matched nothing, or more than was meant.
+    pub fn diagnose(&self, definition: &Definition, plan: &Plan, rows: &Rows) -> Vec<Diagnostic> {
+        let mut cells = rows.fields.iter();
+        let mut suspects = foldhash::HashSet::default();
+        for (table, (transaction, planned)) in definition.transactions.iter().zip(&plan.transactions).enumerate() {
+            let has_rows = rows.count(table) > 0;
+            if !has_rows && planned.path.is_some() {
+                suspects.insert((transaction.name.as_str(), None));
+            }
+            for (field, cells) in transaction.fields.iter().zip(cells.by_ref()) {
+                if has_rows && field.path.is_some() && (!cells.has_values || cells.several > 0) {
+                    suspects.extend([Some(field.name.as_str()), None].map(|field| (transaction.name.as_str(), field)));
+                }
+            }
+        }
+        if suspects.is_empty() {
+            return Vec::new();
+        }
+        if self.bytes <= SAMPLE_BYTES {
+            return diagnose::documents(definition, &self.documents);
+        }
+        let mut survey = Survey::new(self.documents.clone());
+        while survey.bytes_read() < SAMPLE_BYTES && survey.advance().unwrap_or(false) {}
+        // What the sample lacks, the rest of the input may have had.
+        let mut diagnostics = diagnose::definition(definition, &survey.finish());
+        diagnostics.retain(|diagnostic| {
+            let subject =
+                diagnostic.subject.as_ref().filter(|_| diagnostic.severity != Severity::Error || rows.count(0) == 0);
+            subject.is_some_and(|subject| suspects.contains(&(subject.transaction.as_str(), subject.field.as_deref())))
+        });
+        diagnostics
+    }
+}
+
+/// Checks a document that gave no root rows. An empty list is fine, but not an entry point that misses the data.
+pub(super) fn check_empty(
+    definition: &Definition,
+    plan: &Plan,
+    document: &Document,
+    is_later_page: bool,
+) -> Result<()> {
+    let summary = Summary::of(std::slice::from_ref(document))?;
+    if detect::reaches(plan.entry_point(), &summary) || !detect::holds_data(&summary, is_later_page) {
+        return Ok(());
+    }
+    let error = detect::explain_absence(definition, &summary);
+    Err(Diagnostic { message: format!("in {}, {}", quoted(&document.name), error.message), ..error })
+}
+
+pub(super) fn other_format(found: Format) -> &'static str {
+    match found {
+        Format::Xml => "if a service sent it, ask for JSON with the header `Accept: application/json`",
+        Format::Json => "if a service sent it, ask for XML with the header `Accept: application/xml`",
+    }
+}
