@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use bigdecimal::BigDecimal;
 use serde::{Deserialize, Serialize};
 
 use super::Dataset;
@@ -76,6 +77,10 @@ fn rank(kind: FieldType, text: &str) -> f64 {
     rank.unwrap_or(f64::INFINITY)
 }
 
+fn exact(number: &str) -> Option<BigDecimal> {
+    number.parse().ok()
+}
+
 fn folded(text: &str) -> impl Iterator<Item = u8> {
     text.bytes().map(|byte| byte.to_ascii_lowercase())
 }
@@ -83,7 +88,7 @@ fn folded(text: &str) -> impl Iterator<Item = u8> {
 fn compare(kind: FieldType, a: Ranked, b: Ranked) -> Ordering {
     a.rank.total_cmp(&b.rank).then_with(|| match kind {
         _ if a.text == b.text => Ordering::Equal,
-        FieldType::Integer | FieldType::Decimal if a.rank < 0.0 => b.text.cmp(a.text),
+        FieldType::Integer | FieldType::Decimal if a.rank.is_finite() => exact(a.text).cmp(&exact(b.text)),
         _ => folded(a.text).cmp(folded(b.text)),
     })
 }

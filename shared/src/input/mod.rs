@@ -1,5 +1,6 @@
 //! Documents, and their bytes as text.
 
+mod decode;
 mod window;
 
 use std::fmt;
@@ -7,6 +8,9 @@ use std::io::{self, Cursor, Read};
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+pub use decode::Decode;
+#[cfg(feature = "host-decoders")]
+pub use decode::HOST_DECODERS;
 pub use window::MAX_TOKEN;
 pub(crate) use window::{View, Window};
 

@@ -2,9 +2,10 @@
 
 use std::io::{self, ErrorKind, Read};
 
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8};
 
 use super::Document;
+use super::decode::{Decode, decoder};
 use crate::diagnostic::{Diagnostic, Result, quoted};
 
 /// Fits the processor's second-level cache, together with the columns that it fills.
@@ -18,8 +19,9 @@ pub(crate) struct Window {
     name: std::sync::Arc<str>,
     source: Box<dyn Read + Send>,
     encoding: &'static Encoding,
-    decoder: Option<Decoder>,
+    decoder: Option<Box<dyn Decode>>,
     undecoded: Vec<u8>,
+    decoded: String,
     buffer: Vec<u8>,
     filled: usize,
     /// How many bytes to ask the source for at once.
@@ -52,8 +54,9 @@ impl Window {
             name: document.name.clone(),
             source: Box::new(io::Cursor::new(head).chain(source)),
             encoding,
-            decoder: (encoding != UTF_8).then(|| encoding.new_decoder_without_bom_handling()),
+            decoder: (encoding != UTF_8).then(|| decoder(encoding)).transpose().map_err(failed)?,
             undecoded: Vec::new(),
+            decoded: String::new(),
             buffer: Vec::new(),
             filled: 0,
             step: step.unwrap_or_else(|| document.size().saturating_add(1).clamp(HEAD, WINDOW as u64) as usize),
@@ -112,12 +115,10 @@ impl Window {
         let read = read_fully(&mut self.source, room(&mut self.undecoded, 0, wanted))?;
         self.bytes_read += read as u64;
         self.ended = read < wanted;
-        let most = decoder.max_utf8_buffer_length_without_replacement(read).ok_or(ErrorKind::OutOfMemory)?;
-        let target = room(&mut self.buffer, self.filled, most);
-        let (result, _, written) =
-            decoder.decode_to_utf8_without_replacement(&self.undecoded[..read], target, self.ended);
-        self.filled += written;
-        self.broken = result != DecoderResult::InputEmpty;
+        self.decoded.clear();
+        self.broken = !decoder.decode(&self.undecoded[..read], self.ended, &mut self.decoded);
+        room(&mut self.buffer, self.filled, self.decoded.len()).copy_from_slice(self.decoded.as_bytes());
+        self.filled += self.decoded.len();
         self.ended |= self.broken;
         Ok(())
     }

@@ -18,3 +18,15 @@ entry_point = "/Invoices"
 name = "Bills"
 fields = [{ name = "Code", type = "text", path = "Number" }]
 `;
+
+export const SHOP = JSON.stringify({
+  status: "ok",
+  data: [
+    { no: "A", total: "12.50", note: "", lines: [{ sku: "bolt", qty: 2 }, { sku: "nut", qty: 10 }] },
+    { no: "B", total: "3.00", note: null, lines: [] },
+    { no: "C", total: "100.25", note: "=1+1", lines: [{ sku: "washer", qty: 1 }] },
+  ],
+});
+
+export const numbered = (count) =>
+  JSON.stringify(Array.from({ length: count }, (_, index) => ({ n: index + 1, name: `Row ${index + 1}` })));

@@ -129,6 +129,8 @@ pub struct Completion {
     /// The whole text once this is chosen, and the caret's place in it.
     pub text: String,
     pub caret: u32,
+    /// What else it needs, such as a namespace declared.
+    pub edit: Option<Edit>,
 }
 
 /// Asks for the start of the source as a tree, marked with what the definition reads.

@@ -44,6 +44,8 @@ pub struct Opened {
 #[serde(default)]
 pub struct Detect {
     pub entry_point: Option<String>,
+    /// A definition whose source, prefixes, parameters and lookups are to be kept.
+    pub earlier: Option<String>,
     /// Makes every field Text.
     pub text: bool,
     /// Answers at once from the start of a large source.

@@ -1,44 +1,96 @@
 //! Completions and a live account for a path or an expression.
 
-use pleach_core::definition::Field;
+use std::ops::Range;
+
+use pleach_core::definition::{Edit, Field};
 use pleach_core::diagnostic::{counted, grouped, quoted};
 use pleach_core::excerpt::{Excerpt, Matches};
-use pleach_core::{Definition, Result};
-use pleach_protocol::{Assist, Assistance, Place};
+use pleach_core::{Definition, Result, path};
+use pleach_protocol::{Assist, Assistance, Completion, Place};
 
 use crate::{Answer, Job, Session};
 
+const MAX_COMPLETIONS: usize = 60;
+
 impl Answer for Assist {
     async fn answer(self, session: &Session, _: Job) -> Result<Assistance> {
-        let definition = session.definition(&self.toml)?;
-        let excerpt = session.source.borrow_mut().excerpt().ok();
-        let account = excerpt.map_or(Ok(String::new()), |excerpt| account(&self, &definition, &excerpt));
-        Ok(Assistance { completions: Vec::new(), problem: account.clone().err(), status: account.unwrap_or_default() })
+        let (definition, typed) = (session.definition(&self.toml)?, Typed::new(self.text, self.caret));
+        let (index, field) = match self.place {
+            Place::Records(index) => (index, None),
+            Place::FieldPath(index, field) => (index, Some(field)),
+            Place::Filter(_) | Place::Expression(..) => return Ok(Assistance::default()),
+        };
+        let transaction = definition.transactions.get(index);
+        let field = field.and_then(|field| transaction?.fields.get(field));
+        if field.is_none() && transaction.is_some_and(|transaction| transaction.url.is_some()) {
+            return Ok(Assistance { status: "This path starts at each reply".into(), ..Assistance::default() });
+        }
+        let start = match field {
+            Some(field) => transaction.filter(|_| field.relative).map(|transaction| transaction.name.as_str()),
+            None => transaction.and_then(|transaction| transaction.parent.as_deref()),
+        };
+        let mut source = session.source.borrow_mut();
+        let found = path::complete(&definition, &source.glance()?.0, start, &typed.text, typed.caret);
+        let completion = |item: path::Completion| Completion {
+            edit: item.declaration.map(|(prefix, uri)| Edit::DeclareNamespace { prefix, uri }),
+            ..typed.completed(&found.replace, item.text, item.detail)
+        };
+        let completions = found.items.into_iter().take(MAX_COMPLETIONS).map(completion).collect();
+        let account = source
+            .excerpt()
+            .map_or(Ok(String::new()), |excerpt| account(&definition, &excerpt, index, field, &typed.text));
+        Ok(Assistance { completions, problem: account.clone().err(), status: account.unwrap_or_default() })
     }
 }
 
-fn account(request: &Assist, definition: &Definition, excerpt: &Excerpt) -> Result<String> {
-    let scope = if excerpt.is_whole() { "" } else { " at the start of the source" };
-    match request.place {
-        Place::Records(transaction) => {
-            let records = excerpt.count_records(definition, transaction, &request.text)?;
-            Ok(format!("Matches {}{scope}", counted(records as u64, "record")))
-        }
-        Place::FieldPath(transaction, field) => {
-            let field = definition.transactions.get(transaction).and_then(|own| own.fields.get(field));
-            let Some(field) = field else { return Ok(String::new()) };
-            let field = Field { path: Some(request.text.clone()), ..field.clone() };
-            let Matches { records, matched, several, example } =
-                excerpt.match_field(definition, transaction, &field)?;
-            let several = (several > 0).then(|| format!(", and more than once in {}", grouped(several as u64)));
-            let example = example.map(|example| format!(", such as {}", quoted(&example)));
-            let (matched, records) = (grouped(matched as u64), counted(records as u64, "record"));
-            Ok(format!(
-                "Matches in {matched} of {records}{scope}{}{}",
-                several.unwrap_or_default(),
-                example.unwrap_or_default()
-            ))
-        }
-        Place::Filter(_) | Place::Expression(..) => Ok(String::new()),
+/// The text in a box, and the byte that its caret is before.
+struct Typed {
+    text: String,
+    caret: usize,
+}
+
+impl Typed {
+    fn new(text: String, caret_units: u32) -> Self {
+        let mut units = 0;
+        let is_past = |c: char| {
+            units += c.len_utf16();
+            units > caret_units as usize
+        };
+        Self { caret: text.find(is_past).unwrap_or(text.len()), text }
     }
+
+    /// The completion that puts `label` in the place of the bytes `replaced`.
+    fn completed(&self, replaced: &Range<usize>, label: String, detail: String) -> Completion {
+        let start = self.text[..replaced.start].to_owned() + &label;
+        Completion {
+            caret: start.encode_utf16().count() as u32,
+            text: start + &self.text[replaced.end..],
+            label,
+            detail,
+            edit: None,
+        }
+    }
+}
+
+/// What `path` matches, as the path of `field` or else of the transaction.
+fn account(
+    definition: &Definition,
+    excerpt: &Excerpt,
+    transaction: usize,
+    field: Option<&Field>,
+    path: &str,
+) -> Result<String> {
+    let scope = if excerpt.is_whole() { "" } else { " at the start of the source" };
+    let Some(field) = field else {
+        return Ok(format!(
+            "Matches {}{scope}",
+            counted(excerpt.count_records(definition, transaction, path)? as u64, "record")
+        ));
+    };
+    let field = Field { path: Some(path.into()), ..field.clone() };
+    let Matches { records, matched, several, example } = excerpt.match_field(definition, transaction, &field)?;
+    let mut account = format!("Matches in {} of {}{scope}", grouped(matched as u64), counted(records as u64, "record"));
+    account.extend((several > 0).then(|| format!(", more than once in {}", grouped(several as u64))));
+    account.extend(example.map(|example| format!(", such as {}", quoted(&example))));
+    Ok(account)
 }

@@ -3,11 +3,14 @@
 
 mod assist;
 mod blob;
+mod decode;
+mod detect;
 mod editing;
 mod job;
 mod nodes;
 mod pack;
 mod profile;
+mod read;
 mod rows;
 mod session;
 mod source;
@@ -31,6 +34,8 @@ trait Answer: Request {
 async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
     match name {
         Open::NAME => handle::<Open>(body, job).await,
+        Detect::NAME => handle::<Detect>(body, job).await,
+        Read::NAME => handle::<Read>(body, job).await,
         Cancel::NAME => handle::<Cancel>(body, job).await,
         Rows::NAME => handle::<Rows>(body, job).await,
         CopyCells::NAME => handle::<CopyCells>(body, job).await,
@@ -54,6 +59,7 @@ async fn handle<R: Answer>(body: JsValue, job: Job) -> Result<JsValue> {
 /// Answers the request called `name`. The promise is rejected with a diagnostic.
 #[wasm_bindgen]
 pub fn answer(name: String, body: JsValue, on_progress: Function) -> Promise {
+    _ = pleach_core::input::HOST_DECODERS.set(decode::decoder);
     let job = Job::new(on_progress);
     wasm_bindgen_futures::future_to_promise(async move {
         dispatch(&name, body, job).await.map_err(|problem| to_value(&problem).unwrap_or_default())

@@ -48,7 +48,8 @@ pub fn CodeBox(
     };
     let choose = Callback::new(move |index: usize| {
         let chosen = help.with_untracked(|help| help.as_ref()?.completions.get(index).cloned());
-        if let (Some(Completion { text, caret, .. }), Some(input)) = (chosen, input.get_untracked()) {
+        if let (Some(Completion { text, caret, edit, .. }), Some(input)) = (chosen, input.get_untracked()) {
+            edit.into_iter().for_each(|edit| store.edit(vec![edit]));
             input.set_value(&text);
             _ = input.set_selection_range(caret, caret);
             changed(text);

@@ -2,7 +2,6 @@
 
 use leptos::prelude::*;
 use pleach_core::definition::{Edit, Format};
-use pleach_protocol::Detect;
 
 use super::unused_name;
 use crate::controls::{Button, Empty, Icon, Labelled, Look, TextBox, optional};
@@ -16,7 +15,7 @@ pub fn SettingsPanel() -> impl IntoView {
     let set_file = move |file| store.edit_source(|source| source.file = optional(file));
     let detect = move |text| {
         let entry_point = store.with_definition(|definition| Some(definition.entry_point.clone()));
-        store.detect_again(Detect { entry_point, text, glance: false });
+        store.detect_again(entry_point, text);
     };
     let no_source = Signal::derive(move || store.source.with(|source| source.files.is_empty()));
     move || {

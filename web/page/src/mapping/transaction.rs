@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use pleach_core::definition::{Edit, Transaction};
 use pleach_core::diagnostic::counted;
-use pleach_protocol::{Candidate, Detect, Place};
+use pleach_protocol::{Candidate, Place};
 
 use crate::controls::{Button, CodeBox, Dialog, Icon, Labelled, Look, Menu, Select, TextBox, optional};
 use crate::store::{Store, use_store};
@@ -90,7 +90,7 @@ pub fn EntryPoint() -> impl IntoView {
                 type="button"
                 class="button quiet candidate"
                 aria-current=is_current.then_some("true")
-                on:click=move |_| store.detect_again(Detect { entry_point: Some(entry_point.clone()), ..Detect::default() })
+                on:click=move |_| store.detect_again(Some(entry_point.clone()), false)
             >
                 <code>{path}</code>
                 <span class="muted">{counted(records, "record")}</span>

@@ -76,7 +76,8 @@ impl Store {
     }
 
     /// Replaces the definition with a detected one, as an edit that can be undone.
-    pub fn detect_again(self, request: Detect) {
+    pub fn detect_again(self, entry_point: Option<String>, text: bool) {
+        let request = Detect { entry_point, earlier: Some(self.toml()), text, glance: false };
         self.start(async move |run| {
             let detected = self.engine()?.ask_with_progress(&request, self.progress(run, "Detecting")).await?;
             self.still(run)?;
@@ -139,6 +140,9 @@ impl Store {
             let outcome = self.read(run, false).await;
             self.still(run)?;
             self.activity.set(if outcome.is_ok() { Activity::Complete } else { Activity::Idle });
+            if outcome.is_err() {
+                self.edition.update(|edition| *edition += 1);
+            }
             self.failure.set(outcome.err());
         }
         // Whatever stops a review has stopped the read already, and is on show.

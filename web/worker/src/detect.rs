@@ -1,0 +1,30 @@
+//! Proposing a definition.
+
+use pleach_core::Result;
+use pleach_core::detect::{Detection, Options, detect};
+use pleach_protocol::{Detect, Detected};
+
+use crate::{Answer, Job, Session};
+
+impl Answer for Detect {
+    async fn answer(self, session: &Session, mut job: Job) -> Result<Detected> {
+        let (summary, whole) = match self.glance {
+            true => session.source.borrow_mut().glance()?,
+            false => (session.summary(&mut job).await?, true),
+        };
+        let earlier = self.earlier.as_ref().map(|toml| session.definition(toml)).transpose()?;
+        let earlier = earlier.filter(|earlier| earlier.format == summary.format);
+        let namespaces = earlier.as_ref().map(|earlier| earlier.namespaces.clone()).unwrap_or_default();
+        let options = Options { entry_point: self.entry_point, text: self.text, namespaces };
+        let Detection { mut definition, diagnostics, .. } = detect(&summary, &options)?;
+        if let Some(earlier) = &earlier {
+            definition.source = earlier.source.clone();
+            definition.parameters = earlier.parameters.clone();
+            definition.lookups = earlier.lookups.clone();
+        } else if let Some(encoding) = &session.source.borrow().encoding {
+            definition.source.get_or_insert_default().encoding = Some(encoding.clone());
+        }
+        let toml = definition.to_toml();
+        Ok(Detected { draft: session.draft(definition, toml), diagnostics, partial: !whole })
+    }
+}

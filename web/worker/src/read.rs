@@ -1,0 +1,53 @@
+//! Reading the source into the dataset.
+
+use pleach_core::Result;
+use pleach_core::dataset::Dataset;
+use pleach_core::read::{OnMisfit, Options, Reader};
+use pleach_core::table::{Batch, Table};
+use pleach_protocol::{Progress, Read, Report};
+
+use crate::{Answer, Job, Session};
+
+/// A glance must not read past what detection has seen, which is a little more.
+const GLANCE_BYTES: u64 = crate::source::GLANCE_BYTES / 2;
+
+impl Answer for Read {
+    async fn answer(self, session: &Session, mut job: Job) -> Result<Report> {
+        job.stop_others();
+        let (size, documents, several_files) = {
+            let source = session.source.borrow();
+            (source.size()?, source.documents.clone(), source.several_files)
+        };
+        let on_misfit = if self.keep_misfits { OnMisfit::Keep } else { OnMisfit::Fail };
+        let options = Options { on_misfit, several_files, ..Options::default() };
+        let mut reader = Reader::new(&*session.definition(&self.toml)?, options)?;
+        let mut tables = Some(reader.tables().to_vec());
+        for document in &documents {
+            reader.start(document)?;
+            while let Some(batches) = reader.next_batches()? {
+                session.keep(&mut tables, batches);
+                if self.glance && reader.bytes_read() >= GLANCE_BYTES {
+                    return Ok(Report { rows: session.row_counts(), diagnostics: Vec::new() });
+                }
+                job.report(|| Progress { done: reader.bytes_read() as f64 / size as f64, rows: session.row_counts() });
+                job.pause().await?;
+            }
+        }
+        Ok(Report { diagnostics: reader.finish()?.diagnostics, rows: session.row_counts() })
+    }
+}
+
+impl Session {
+    /// Adds rows to the dataset. The last read's stay until the first of these come, with their `tables`.
+    fn keep(&self, tables: &mut Option<Vec<Table>>, batches: Vec<Batch>) {
+        if let Some(tables) = tables.take() {
+            self.replace_dataset(Dataset::new(tables));
+        }
+        self.outline.take();
+        batches.into_iter().for_each(|batch| self.dataset.borrow_mut().push(batch));
+    }
+
+    fn row_counts(&self) -> Vec<u32> {
+        self.dataset.borrow().row_counts()
+    }
+}
