@@ -5,6 +5,7 @@ mod output;
 mod page;
 mod preview;
 mod progress;
+mod query;
 mod read;
 mod serve;
 mod source;
@@ -27,6 +28,8 @@ enum Command {
     Detect(detect::Arguments),
     /// Turn documents into tables, or show a preview of them
     Read(read::Arguments),
+    /// Print what a JPath or XPath finds, each result as a line of JSON
+    Query(query::Arguments),
     /// Serve the workbench and its proxy on this machine
     Serve(serve::Arguments),
 }
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         Command::Detect(arguments) => detect::run(arguments),
         Command::Read(arguments) => read::run(arguments),
+        Command::Query(arguments) => query::run(arguments),
         Command::Serve(arguments) => serve::run(arguments),
     };
     outcome.unwrap_or_else(|error| {

@@ -11,6 +11,7 @@ mod memo;
 mod outline;
 mod plain;
 mod respell;
+mod split;
 mod tree;
 mod xpath;
 
@@ -21,7 +22,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::definition::{Format, Namespaces};
 use crate::diagnostic::{Diagnostic, Result};
 use cursor::{Cursor, Values};
-use xpath::syntax::{Expr, Start};
+use xpath::syntax::{Expr, Start, Type};
 
 pub use complete::{Completion, Completions, complete};
 pub use cursor::MAX_PATH_NESTING;
@@ -32,8 +33,6 @@ pub(crate) use members::Member;
 pub use outline::{Place, Reach, shapes};
 pub use plain::{Name, PlainPath, PlainStep, Target};
 pub use tree::{Found, Node, OwnedTree, Tree};
-
-static NEXT_SERIAL: AtomicU64 = AtomicU64::new(0);
 
 /// What a path is for, which decides what `[]` means in a JPath and what an XPath may give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +49,7 @@ pub enum Role {
 #[derive(Clone, Debug)]
 pub struct Path(Arc<Parsed>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Parsed {
     /// Tells this path from every other, for what a tree remembers.
     serial: u64,
@@ -63,10 +62,15 @@ struct Parsed {
     syntax: Syntax,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Syntax {
     Json(jpath::JPath),
     Xml(Expr),
+}
+
+fn next_serial() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 impl Path {
@@ -110,7 +114,7 @@ impl Path {
             Format::Json => Syntax::Json(jpath::parse(&mut cursor, role)?),
             Format::Xml => Syntax::Xml(xpath::parse(&mut cursor, namespaces, role)?),
         };
-        let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
+        let serial = next_serial();
         Ok(Self(Arc::new(Parsed {
             serial,
             text: text.into(),
@@ -152,6 +156,11 @@ impl Path {
             Syntax::Json(path) => path.absolute,
             Syntax::Xml(expression) => matches!(expression, Expr::Path(Start::Document, _)),
         }
+    }
+
+    /// Whether it is an XPath that gives a number, text or a Boolean, and so has a result even if it finds no nodes.
+    pub fn is_calculation(&self) -> bool {
+        matches!(&self.0.syntax, Syntax::Xml(expression) if expression.result() != Type::Nodes)
     }
 
     /// Its steps, if they can be followed while streaming. They start at the document if the path is absolute.

@@ -1,6 +1,7 @@
 //! The second pass: documents and a definition in, batches of rows out.
 
 mod plan;
+mod query;
 mod report;
 mod rows;
 mod stream;
@@ -18,6 +19,8 @@ use plan::{Plan, Route};
 use rows::Rows;
 use stream::Stream;
 use trees::Trees;
+
+pub use query::query;
 use unmatched::Sample;
 
 /// What becomes of a value that its field's type cannot hold exactly.

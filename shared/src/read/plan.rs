@@ -22,6 +22,8 @@ pub(super) struct Plan {
     pub transactions: Vec<Planned>,
     /// The fields that start at the document, and so are the same for many rows.
     pub outside: Vec<Outside>,
+    /// An entry point that is not plain, as a start that is and a rest that stays within what the start finds.
+    split_entry: Option<(PlainPath, Path)>,
 }
 
 pub(super) struct Planned {
@@ -47,16 +49,38 @@ impl Plan {
             return Err(Diagnostic::error("the definition has no entry point and transactions yet")
                 .with_remedy("fill it from the source with `pleach diff --apply`, or Refresh Schema"));
         }
-        let mut plan =
-            Self { format: definition.format, route: Route::Stream, transactions: Vec::new(), outside: Vec::new() };
+        let mut plan = Self {
+            format: definition.format,
+            route: Route::Stream,
+            transactions: Vec::new(),
+            outside: Vec::new(),
+            split_entry: None,
+        };
         let mut first_column = 0;
         for (transaction, parent) in definition.transactions.iter().zip(definition.parents()) {
             let planned = plan.add(definition, transaction, parent, first_column)?;
             first_column += transaction.fields.len();
             plan.transactions.push(planned);
         }
+        plan.split_entry = split(plan.entry_point()).filter(|_| streamed(plan.entry_point()).is_none());
         plan.route = plan.cheapest_route();
         Ok(plan)
+    }
+
+    /// A plan that only cuts out the parts of a document in which `path` has its results.
+    pub fn of_query(path: &Path) -> Self {
+        let (format, split_entry) = (path.format(), split(path));
+        Self { format, route: Route::RecordTrees, transactions: Vec::new(), outside: Vec::new(), split_entry }
+    }
+
+    /// As much of the entry point as can be streamed.
+    pub fn entry_start(&self) -> Option<PlainPath> {
+        self.split_entry.as_ref().map(|(start, _)| start.clone()).or_else(|| streamed(self.entry_point()))
+    }
+
+    /// The path to the root records from each node of [`entry_start`](Self::entry_start), if they are not those nodes.
+    pub fn entry_rest(&self) -> Option<&Path> {
+        self.split_entry.as_ref().map(|(_, rest)| rest)
     }
 
     pub fn entry_point(&self) -> &Path {
@@ -64,19 +88,19 @@ impl Plan {
     }
 
     fn cheapest_route(&self) -> Route {
-        let from_document = self.outside.iter().map(|field| &field.path).chain([self.entry_point()]);
-        if from_document.map(streamed).any(|plain| plain.is_none()) {
+        if self.entry_start().is_none() || self.outside.iter().any(|field| streamed(&field.path).is_none()) {
             return Route::DocumentTree;
         }
-        let (mut all_plain, mut all_within) = (true, true);
+        let (mut all_plain, mut all_within) = (self.split_entry.is_none(), true);
         let mut allow = |path: &Path, depth: isize| {
             all_plain &= !path.is_absolute() && streamed(path).is_some();
             all_within &= path.levels_up().is_some_and(|levels| levels as isize <= depth);
         };
-        // For each transaction, how many levels at least its records lie below the root's.
+        let root_depth = self.entry_rest().map_or(0, Path::levels_down);
+        // For each transaction, how many levels at least its records lie below what is cut out.
         let mut depths: Vec<isize> = Vec::new();
         for Planned { parent, path, nested, fields, .. } in &self.transactions {
-            let depth = parent.zip(path.as_ref()).map_or(0, |(parent, path)| {
+            let depth = parent.zip(path.as_ref()).map_or(root_depth, |(parent, path)| {
                 allow(path, depths[parent]);
                 depths[parent] + path.levels_down()
             });
@@ -129,6 +153,11 @@ impl Plan {
         planned.ignored = added.filter_map(|change| plain(&change.path)).collect();
         Ok(planned)
     }
+}
+
+fn split(path: &Path) -> Option<(PlainPath, Path)> {
+    let (start, rest) = path.split()?;
+    Some((streamed(&start)?, rest))
 }
 
 /// The steps of `path`, if the stream can follow them.

@@ -45,24 +45,27 @@ impl Trees {
 
     /// Reads the records that `stream` has cut out so far.
     pub fn read_records(&mut self, plan: &Plan, stream: &mut Stream, document: &Document) -> Result<()> {
-        // The stream's own rows only serve to find the records.
-        _ = stream.rows.take(&document.name, false);
-        let Some((text, tops)) = stream.extracts.as_mut().and_then(Extracts::take) else { return Ok(()) };
-        let tree = self.loader.scanned(plan.format, &text)?;
-        let mut nodes = tree.roots();
-        if plan.format == Format::Xml {
-            let path = Path::parse(Format::Xml, Extracts::XML_RECORDS, &Namespaces::new(), Role::Records)?;
-            nodes.clear();
-            tree.select(&path, tree.root(), &mut nodes);
-        }
-        let root = |(node, top)| Record { node, parent_id: 0, within: None, top: Top::Elsewhere(top) };
-        let roots: Vec<Record> = nodes.into_iter().zip(tops).map(root).collect();
-        // The values from outside come in the order of the top-level values, so those are read one at a time.
-        let same_top = |a: &Record, b: &Record| {
-            plan.outside.is_empty() || matches!((a.top, b.top), (Top::Elsewhere(a), Top::Elsewhere(b)) if a == b)
-        };
-        roots.chunk_by(same_top).for_each(|roots| read(&mut self.rows, plan, &tree, roots.to_vec(), Some(stream)));
-        Ok(())
+        take_records(stream, &mut self.loader, plan.format, document, |tree, cut_out, stream| {
+            let (mut roots, mut nodes) = (Vec::new(), Vec::new());
+            for (node, top) in cut_out {
+                match plan.entry_rest() {
+                    Some(rest) => tree.select(rest, node, &mut nodes),
+                    None => nodes.push(node),
+                }
+                roots.extend(nodes.drain(..).map(|node| Record {
+                    node,
+                    parent_id: 0,
+                    within: None,
+                    top: Top::Elsewhere(top),
+                }));
+            }
+            // The values from outside come in the order of the top-level values, so those are read one at a time.
+            let same_top = |a: &Record, b: &Record| {
+                plan.outside.is_empty() || matches!((a.top, b.top), (Top::Elsewhere(a), Top::Elsewhere(b)) if a == b)
+            };
+            roots.chunk_by(same_top).for_each(|roots| read(&mut self.rows, plan, tree, roots.to_vec(), Some(stream)));
+            Ok(())
+        })
     }
 
     pub fn load_document(&mut self, plan: &Plan, document: &Document) -> Result<()> {
@@ -86,6 +89,27 @@ impl Trees {
         }
         self.document.take_if(|(_, roots)| roots.len() == 0);
     }
+}
+
+/// Gives `visit` a tree of all that `stream` has cut out so far: each node, with the number of its top-level value.
+pub(super) fn take_records(
+    stream: &mut Stream,
+    loader: &mut Loader,
+    format: Format,
+    document: &Document,
+    visit: impl FnOnce(&Tree, Vec<(Node, u64)>, &mut Stream) -> Result<()>,
+) -> Result<()> {
+    // The stream's own rows only serve to find the records.
+    _ = stream.rows.take(&document.name, false);
+    let Some((text, tops)) = stream.extracts.as_mut().and_then(Extracts::take) else { return Ok(()) };
+    let tree = loader.scanned(format, &text)?;
+    let mut nodes = tree.roots();
+    if format == Format::Xml {
+        let path = Path::parse(Format::Xml, Extracts::XML_RECORDS, &Namespaces::new(), Role::Records)?;
+        nodes.clear();
+        tree.select(&path, tree.root(), &mut nodes);
+    }
+    visit(&tree, nodes.into_iter().zip(tops).collect(), stream)
 }
 
 /// Adds the rows of `roots` and of all their descendants, one table after another.

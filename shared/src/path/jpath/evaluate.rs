@@ -98,6 +98,7 @@ impl<'t> Evaluator<'t, '_> {
             StepKind::Parent => next.extend(tree.owner(id).filter(|owner| next.last() != Some(owner))),
             StepKind::Each => next.extend(tree.items(id)),
             StepKind::Position(position) => next.extend(at_position(tree.items(id), *position)),
+            StepKind::Keep(conditions) => next.extend(conditions.iter().all(|test| self.meets(test, id)).then_some(id)),
             StepKind::Filter(conditions, position) => {
                 let matches = tree.items(id).filter(|item| conditions.iter().all(|test| self.meets(test, *item)));
                 match position {
@@ -113,6 +114,7 @@ impl<'t> Evaluator<'t, '_> {
             Condition::Any(conditions) => conditions.iter().any(|condition| self.meets(condition, id)),
             Condition::All(conditions) => conditions.iter().all(|condition| self.meets(condition, id)),
             Condition::Not(condition) => !self.meets(condition, id),
+            Condition::IsObject => self.tree.kind(id) == Kind::Object,
             Condition::Holds(path) => self.present(&self.select(path, id)).any(|value| {
                 self.tree.kind(value) != Kind::Boolean || self.tree.text(value) == Some("true") || path.gives_key
             }),

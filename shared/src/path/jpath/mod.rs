@@ -41,6 +41,8 @@ pub(super) enum StepKind {
     Position(i32),
     /// The items that meet every condition, or the one at a position among those.
     Filter(Vec<Condition>, Option<i32>),
+    /// The value itself, if it meets every condition: what is left of a step whose list is streamed.
+    Keep(Vec<Condition>),
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +50,7 @@ pub(super) enum Condition {
     Any(Vec<Condition>),
     All(Vec<Condition>),
     Not(Box<Condition>),
+    IsObject,
     /// The path finds something other than null or false.
     Holds(JPath),
     Compare(JPath, Comparison, Operand),
@@ -63,13 +66,7 @@ pub(super) enum Operand {
 
 impl JPath {
     pub fn plain(&self) -> Option<PlainPath> {
-        let steps = self.steps.iter().map(|step| match &step.kind {
-            StepKind::Member(key) => Some(PlainStep::Member(Name::local(key))),
-            StepKind::AnyMember => Some(PlainStep::AnyMember),
-            StepKind::Each => Some(PlainStep::Each),
-            StepKind::Position(position) => u32::try_from(*position).ok().map(PlainStep::Position),
-            StepKind::Parent | StepKind::Filter(..) => None,
-        });
+        let steps = self.steps.iter().map(|step| step.kind.plain());
         let target = if self.gives_key { Target::Key } else { Target::Value };
         Some(PlainPath { steps: steps.collect::<Option<_>>()?, target })
     }
@@ -82,7 +79,7 @@ impl JPath {
         let mut highest = depth;
         for step in &self.steps {
             depth += step.kind.levels_down();
-            if let StepKind::Filter(conditions, _) = &step.kind {
+            if let StepKind::Filter(conditions, _) | StepKind::Keep(conditions) = &step.kind {
                 highest = highest.min(Condition::highest(conditions, depth)?);
             }
             highest = highest.min(depth);
@@ -93,11 +90,21 @@ impl JPath {
 }
 
 impl StepKind {
+    pub fn plain(&self) -> Option<PlainStep> {
+        match self {
+            Self::Member(key) => Some(PlainStep::Member(Name::local(key))),
+            Self::AnyMember => Some(PlainStep::AnyMember),
+            Self::Each => Some(PlainStep::Each),
+            Self::Position(position) => u32::try_from(*position).ok().map(PlainStep::Position),
+            Self::Parent | Self::Filter(..) | Self::Keep(_) => None,
+        }
+    }
+
     pub fn levels_down(&self) -> isize {
         match self {
             Self::Member(_) | Self::AnyMember => 1,
             Self::Parent => -1,
-            Self::Each | Self::Position(_) | Self::Filter(..) => 0,
+            Self::Each | Self::Position(_) | Self::Filter(..) | Self::Keep(_) => 0,
         }
     }
 }
@@ -107,6 +114,7 @@ impl Condition {
         conditions.iter().try_fold(depth, |highest, condition| {
             Some(highest.min(match condition {
                 Self::Any(inner) | Self::All(inner) => Self::highest(inner, depth)?,
+                Self::IsObject => depth,
                 Self::Not(inner) => Self::highest(std::slice::from_ref(inner), depth)?,
                 Self::Compare(left, _, Operand::Path(right)) => left.highest(depth)?.min(right.highest(depth)?),
                 Self::Holds(path) | Self::Compare(path, ..) => path.highest(depth)?,

@@ -79,6 +79,7 @@ impl Route {
                 StepKind::Member(key) => Move::Along(Axis::Child, Test::Name(Name::local(key))),
                 StepKind::AnyMember => Move::Along(Axis::Child, Test::AnyName),
                 StepKind::Parent => Move::Along(Axis::Parent, Test::Node),
+                StepKind::Keep(_) => continue,
                 StepKind::Each => Move::Each,
                 StepKind::Position(position) => Move::Position(*position),
                 StepKind::Filter(conditions, _) => {
@@ -144,6 +145,7 @@ fn json_mentions(condition: &Condition, is_required: bool, mentions: &mut Vec<Me
         Condition::All(all) => all.iter().for_each(|inner| json_mentions(inner, is_required, mentions)),
         Condition::Any(any) => any.iter().for_each(|inner| json_mentions(inner, false, mentions)),
         Condition::Not(inner) => json_mentions(inner, false, mentions),
+        Condition::IsObject => {}
         Condition::Holds(path) => mentions.push(Mention::new(Route::of_json(path), is_required)),
         Condition::Compare(left, comparison, right) => {
             let is_required = is_required && *comparison != Comparison::NotEqual && !matches!(right, Operand::Null);

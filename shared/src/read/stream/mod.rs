@@ -93,7 +93,7 @@ impl Stream {
     pub fn extracting(plan: &Plan) -> Self {
         let mut trie = Trie::new(1);
         trie.nodes[DOCUMENT].ignored = true;
-        if let Some(path) = streamed(plan.entry_point()).filter(|_| plan.route == Route::RecordTrees) {
+        if let Some(path) = plan.entry_start().filter(|_| plan.route == Route::RecordTrees) {
             trie.insert(DOCUMENT, &path).records.push(0);
         }
         Self::new(trie, plan.format, Rows::untyped(0))

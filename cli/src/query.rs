@@ -1,0 +1,66 @@
+//! `pleach query`: the results of one path, each as a line of JSON.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use pleach_core::definition::{Format, Namespaces};
+use pleach_core::diagnostic::quoted;
+use pleach_core::path::{Path, Role, diagnose};
+use pleach_core::{Diagnostic, Result, read};
+
+use crate::detect::survey;
+use crate::output::print;
+use crate::source::{self, Saved, Sources};
+
+/// How many bytes of results are gathered for one write.
+const WRITTEN_AT_ONCE: usize = 64 << 10;
+/// What XPath's functions give when their path matches nothing.
+const EMPTY_ANSWERS: [&str; 4] = ["0", "false", "\"\"", "\"NaN\""];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A JPath for JSON or an XPath for XML, such as "/Invoices[Status='PAID']/Total"
+    path: String,
+    #[command(flatten)]
+    source: source::Arguments,
+    /// A definition that lends its namespace prefixes, and its source if none is given
+    #[arg(long, short, value_name = "FILE")]
+    definition: Option<PathBuf>,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let saved = arguments.definition.as_deref().map(Saved::load).transpose()?;
+    let sources = arguments.source.open(saved.as_ref())?;
+    let path = parse(&arguments.path, &sources, saved.map(|saved| saved.definition.namespaces).unwrap_or_default())?;
+    let (mut lines, mut results, mut seems_empty) = (String::new(), 0_u64, true);
+    for document in &sources.documents {
+        read::query(&path, document, |line| {
+            results += 1;
+            seems_empty &= EMPTY_ANSWERS.contains(&line.as_str()) && path.is_calculation();
+            lines.extend([&line, "\n"]);
+            if lines.len() < WRITTEN_AT_ONCE { Ok(()) } else { print(std::mem::take(&mut lines)) }
+        })?;
+    }
+    print(lines)?;
+    match seems_empty.then(|| diagnose::path(&path, &sources.documents)).flatten() {
+        Some(diagnostic) if results == 0 || diagnostic.remedy.is_some() => eprintln!("{diagnostic}"),
+        _ if results == 0 => {
+            eprintln!("{}", Diagnostic::warning(format!("{} matches nothing", quoted(&arguments.path))))
+        }
+        _ => {}
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Reads the path in the documents' language. Prefixes that are not declared are those that detection would choose.
+fn parse(text: &str, sources: &Sources, declared: Namespaces) -> Result<Path> {
+    let format = sources.documents.first().map_or(Ok(Format::Json), |first| first.format())?;
+    let parse = |namespaces: &Namespaces| Path::parse(format, text, namespaces, Role::Query);
+    let path = match parse(&declared) {
+        Err(_) if format == Format::Xml && text.contains(':') => {
+            parse(&survey(sources)?.namespaces.into_iter().chain(declared).collect())
+        }
+        outcome => outcome,
+    };
+    path?.bind(|_| None)
+}

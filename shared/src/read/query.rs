@@ -1,0 +1,41 @@
+//! Puts one path to a document, holding no more of the document than the path needs.
+
+use super::plan::Plan;
+use super::stream::Stream;
+use super::trees::take_records;
+use crate::diagnostic::{Diagnostic, Result, quoted};
+use crate::input::Document;
+use crate::path::{Loader, Path, Tree};
+use crate::scan::Scanner;
+
+/// Gives `found` each result of `path` in `document` as one line of JSON, in document order.
+pub fn query(path: &Path, document: &Document, mut found: impl FnMut(String) -> Result<()>) -> Result<()> {
+    let format = document.format()?;
+    if format != path.format() {
+        let name = quoted(&document.name);
+        return Err(Diagnostic::error(format!("{name} is {format}, but the path is for {}", path.format())));
+    }
+    let plan = Plan::of_query(path);
+    if let Some(rest) = plan.entry_rest() {
+        let (mut scanner, mut stream, mut loader) = (Scanner::new(), Stream::extracting(&plan), Loader::default());
+        scanner.start(document, plan.format)?;
+        stream.start(&plan, document)?;
+        loop {
+            let goes_on = scanner.advance(&mut stream)?;
+            stream.check(&scanner)?;
+            // They are declared before the first element, so nothing has been given yet.
+            if scanner.has_entities() {
+                break;
+            }
+            take_records(&mut stream, &mut loader, plan.format, document, |tree, records, _| {
+                records.into_iter().flat_map(|(node, _)| tree.query(rest, node)).try_for_each(&mut found)
+            })?;
+            if !goes_on {
+                return Ok(());
+            }
+        }
+    }
+    let text = document.text()?;
+    let tree = Tree::parse(plan.format, &document.name, &text)?;
+    tree.roots().into_iter().flat_map(|root| tree.query(path, root)).try_for_each(found)
+}
