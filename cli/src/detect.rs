@@ -10,6 +10,7 @@ use pleach_core::summary::{Summary, Survey};
 
 use crate::output::print;
 use crate::progress::Progress;
+use crate::service::source::Purpose;
 use crate::source::{self, Sources};
 
 #[derive(clap::Args)]
@@ -49,9 +50,11 @@ pub fn survey(sources: &Sources) -> Result<Summary> {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let Detection { mut definition, candidates, diagnostics } =
-        arguments.choices.detect(&arguments.source.open(None)?)?;
-    if arguments.source.encoding.is_some() {
+    let sources = arguments.source.open_for(None, Purpose::Detection)?;
+    let Detection { mut definition, candidates, mut diagnostics } = arguments.choices.detect(&sources)?;
+    if let Some(source) = sources.web {
+        diagnostics.extend(definition.set_web_source(&source));
+    } else if arguments.source.encoding.is_some() {
         definition.source = Some(Source { encoding: arguments.source.encoding, ..Source::default() });
     }
     print(definition.to_toml())?;

@@ -8,6 +8,7 @@ mod progress;
 mod query;
 mod read;
 mod serve;
+mod service;
 mod source;
 
 use std::process::ExitCode;
@@ -30,6 +31,10 @@ enum Command {
     Read(read::Arguments),
     /// Print what a JPath or XPath finds, each result as a line of JSON
     Query(query::Arguments),
+    /// Connect a behaviour that uses OAuth
+    Login(service::login::Arguments),
+    /// Print ready behaviours for well-known services
+    Preset(service::preset::Arguments),
     /// Serve the workbench and its proxy on this machine
     Serve(serve::Arguments),
 }
@@ -39,6 +44,8 @@ fn main() -> ExitCode {
         Command::Detect(arguments) => detect::run(arguments),
         Command::Read(arguments) => read::run(arguments),
         Command::Query(arguments) => query::run(arguments),
+        Command::Login(arguments) => service::login::run(arguments),
+        Command::Preset(arguments) => service::preset::run(arguments),
         Command::Serve(arguments) => serve::run(arguments),
     };
     outcome.unwrap_or_else(|error| {

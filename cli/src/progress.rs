@@ -15,8 +15,17 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(label: &'static str, total_bytes: u64) -> Self {
-        let style = ProgressStyle::with_template("{msg:>9} {wide_bar:.cyan/blue} {bytes}/{total_bytes}, {eta} left");
-        let bar = ProgressBar::with_draw_target(Some(total_bytes), ProgressDrawTarget::hidden())
+        Self::drawn(label, "{msg:>9} {wide_bar:.cyan/blue} {bytes}/{total_bytes}, {eta} left", Some(total_bytes))
+    }
+
+    /// Counts pages, of which nobody knows the number.
+    pub fn of_pages() -> Self {
+        Self::drawn("Fetching", "{msg:>9} page {human_pos}", None)
+    }
+
+    fn drawn(label: &'static str, template: &str, total: Option<u64>) -> Self {
+        let style = ProgressStyle::with_template(template);
+        let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden())
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─"))
             .with_message(label)
             .with_finish(ProgressFinish::AndClear);

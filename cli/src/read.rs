@@ -12,6 +12,7 @@ use crate::detect::Choices;
 use crate::output::{self, print};
 use crate::preview::Preview;
 use crate::progress::Progress;
+use crate::service::source::Purpose;
 use crate::source::{self, Saved};
 
 #[derive(clap::Args)]
@@ -41,7 +42,8 @@ enum OnMisfit {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let is_preview = arguments.output.format().is_none();
     let saved = arguments.definition.as_deref().map(Saved::load).transpose()?;
-    let sources = arguments.source.open(saved.as_ref())?;
+    let sources =
+        arguments.source.open_for(saved.as_ref(), if is_preview { Purpose::Preview } else { Purpose::Run })?;
     let (definition, mut diagnostics) = match saved {
         Some(saved) => (with_choices(saved.definition, &arguments.choices), Vec::new()),
         None => arguments.choices.detect(&sources).map(|found| (found.definition, found.diagnostics))?,

@@ -4,10 +4,15 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
+use pleach_core::definition::Source;
 use pleach_core::diagnostic::quoted;
 use pleach_core::input::Content;
+use pleach_core::service::is_absolute;
 use pleach_core::{Definition, Diagnostic, Document, Result};
-use tempfile::TempPath;
+use pleach_proxy::Spool;
+
+use crate::output::{say, wrong_call};
+use crate::service::source::{self as web, Purpose};
 
 #[derive(clap::Args)]
 #[group(id = "source")]
@@ -18,6 +23,8 @@ pub struct Arguments {
     /// The encoding of a source that has no byte order mark, such as windows-1252
     #[arg(long, value_name = "LABEL")]
     pub encoding: Option<String>,
+    #[command(flatten)]
+    pub web: web::Arguments,
 }
 
 /// What a command reads.
@@ -25,6 +32,8 @@ pub struct Sources {
     pub documents: Vec<Document>,
     /// Whether they are files of a batch, as against one file or the pages of one reply.
     pub several_files: bool,
+    /// How they were fetched, if they are the pages of one URL.
+    pub web: Option<Source>,
 }
 
 /// A definition, and the file that it was read from.
@@ -43,23 +52,40 @@ impl Saved {
 }
 
 impl Arguments {
-    /// The documents that the arguments name, or else the definition's own.
+    /// All the documents that the arguments name, or else the definition's own.
     pub fn open(&self, saved: Option<&Saved>) -> Result<Sources> {
-        let own = saved.and_then(|saved| saved.definition.source.as_ref());
+        self.open_for(saved, Purpose::Run)
+    }
+
+    pub fn open_for(&self, saved: Option<&Saved>, purpose: Purpose) -> Result<Sources> {
+        let definition = saved.map(|saved| &saved.definition);
+        let own = definition.and_then(|definition| definition.source.as_ref());
+        let encoding = self.encoding.as_ref().or(own.and_then(|source| source.encoding.as_ref()));
+        let mut web = None;
+        let mut fetch = |url: Option<&str>| {
+            let source = web.insert(Source { encoding: encoding.cloned(), ..self.web.source(url, own) });
+            let mut no_value = |name: &str| Err(Diagnostic::error(format!("the source has no value for `%[{name}]`")));
+            self.web.fetch(source, definition, purpose, &mut no_value)
+        };
         let mut documents = Vec::new();
         for source in &self.sources {
-            documents.extend(if source == "-" { vec![standard_input()?] } else { files(Path::new(""), source)? });
+            documents.extend(match source.as_str() {
+                "-" => vec![standard_input()?],
+                url if is_absolute(url) || self.web.behaviour.is_some() => fetch(Some(url))?,
+                name => files(Path::new(""), name)?,
+            });
         }
         if self.sources.is_empty() {
             let folder = saved.and_then(|saved| saved.path.parent()).unwrap_or(Path::new(""));
-            documents = match own.and_then(|source| source.file.as_ref()) {
-                Some(pattern) => files(folder, pattern)?,
-                None => crate::output::wrong_call("no SOURCE is given; name a file or a URL, or - for standard input"),
+            documents = match own.map(|source| (&source.file, &source.url)) {
+                Some((Some(pattern), _)) => files(folder, pattern)?,
+                Some((_, Some(_))) => fetch(None)?,
+                _ => wrong_call("no SOURCE is given; name a file or a URL, or - for standard input"),
             };
         }
-        let encoding = self.encoding.as_ref().or(own.and_then(|source| source.encoding.as_ref()));
         documents.iter_mut().for_each(|document| document.encoding = encoding.cloned());
-        Ok(Sources { several_files: documents.len() > 1, documents })
+        let web = web.filter(|_| self.sources.len() <= 1);
+        Ok(Sources { several_files: documents.len() > 1 && web.is_none(), documents, web })
     }
 }
 
@@ -97,35 +123,34 @@ fn file(path: &Path) -> Result<Document> {
     if metadata.is_file() {
         return Ok(Document::new(&name, OnDisk { path: path.to_owned(), size: metadata.len() }));
     }
-    File::open(path).and_then(|pipe| spool(&name, pipe)).map_err(|error| unreadable(path, &error))
+    spool(&name, File::open(path).map_err(|error| unreadable(path, &error))?)
 }
 
 fn standard_input() -> Result<Document> {
     const NAME: &str = "standard input";
     if io::stdin().is_terminal() {
-        eprintln!("Paste the document, then press Ctrl-D.");
+        say("Paste the document, then press Ctrl-D.");
     }
-    spool(NAME, io::stdin().lock()).map_err(|error| unreadable(Path::new(NAME), &error))
+    spool(NAME, io::stdin().lock())
 }
 
 /// Keeps what can be read only once, in a file if it is large.
-fn spool(name: &str, mut reader: impl Read) -> io::Result<Document> {
+fn spool(name: &str, mut reader: impl Read) -> Result<Document> {
     const IN_MEMORY: u64 = 4 << 20;
     let mut start = Vec::new();
-    if (reader.by_ref().take(IN_MEMORY).read_to_end(&mut start)? as u64) < IN_MEMORY {
+    let size = reader.by_ref().take(IN_MEMORY).read_to_end(&mut start);
+    if (size.map_err(|error| unreadable(Path::new(name), &error))? as u64) < IN_MEMORY {
         return Ok(Document::from_bytes(name, start));
     }
-    let mut file = tempfile::NamedTempFile::new()?;
-    let size = io::copy(&mut start.as_slice().chain(reader), &mut file)?;
-    Ok(Document::new(name, OnDisk::<TempPath> { path: file.into_temp_path(), size }))
+    Spool::new()?.keep_bytes(name, &mut start.as_slice().chain(reader))
 }
 
-struct OnDisk<P> {
-    path: P,
+struct OnDisk {
+    path: PathBuf,
     size: u64,
 }
 
-impl<P: AsRef<Path> + Send + Sync> Content for OnDisk<P> {
+impl Content for OnDisk {
     fn open(&self) -> io::Result<Box<dyn Read + Send>> {
         Ok(Box::new(File::open(&self.path)?))
     }

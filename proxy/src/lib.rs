@@ -2,4 +2,14 @@
 //!
 //! It reads no records: paging, lookups and parsing belong to `pleach-core`.
 
+mod client;
+mod demo;
+mod oauth;
+mod private_file;
 pub mod server;
+mod services;
+mod spool;
+
+pub use client::{Client, Event};
+pub use services::presets;
+pub use spool::Spool;

@@ -16,7 +16,7 @@ use pleach_core::{Diagnostic, Result};
 
 pub use self::arguments::{Arguments, wrong_call};
 use self::destination::Destination;
-pub use self::stdout::print;
+pub use self::stdout::{print, say};
 use crate::progress::while_busy;
 
 /// Enough to ride out the writer's pauses, and few enough to keep memory flat.

@@ -1,4 +1,4 @@
-//! Standard output, for a program whose reader may leave early.
+//! Standard output and error, for a program whose reader may leave early.
 
 use std::io::{self, ErrorKind, Write};
 
@@ -27,4 +27,9 @@ fn end_if_closed(error: &io::Error) {
 pub fn print(text: impl std::fmt::Display) -> Result<()> {
     let printed = Stdout.write_all(text.to_string().as_bytes()).and_then(|()| Stdout.flush());
     printed.map_err(|error| Diagnostic::error(format!("cannot write to standard output: {error}")))
+}
+
+/// Like `eprintln!`, but a message that nobody is left to read is no reason to stop.
+pub fn say(message: impl std::fmt::Display) {
+    _ = io::stderr().write_all(format!("{message}\n").as_bytes());
 }

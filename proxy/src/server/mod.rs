@@ -1,43 +1,120 @@
 //! The server behind `pleach serve`.
 
+mod behaviours;
+mod forward;
+mod guard;
+pub(crate) mod html;
+mod login;
 mod page;
+mod public;
 
 use std::net::{Ipv4Addr, SocketAddr};
+use std::sync::Arc;
 
-use axum::Router;
+use axum::http::StatusCode;
+use axum::middleware::{from_fn, from_fn_with_state};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::serve::ListenerExt;
+use axum::{Json, Router};
+use oauth2::CsrfToken;
+use pleach_core::service::wire;
 use pleach_core::{Diagnostic, Result};
 use tokio::net::TcpListener;
 
+use crate::client::Client;
+use crate::demo;
+pub use login::Login;
+use login::Logins;
 pub use page::{Files, NOT_BUILT};
+pub use public::Audience;
+
+/// The port of `pleach serve` and `pleach login`, and so of the redirect URL that users register.
+pub const DEFAULT_PORT: u16 = 7878;
 
 /// A server that has its port, and answers once it is [run](Self::run).
 pub struct Server {
     listener: TcpListener,
-    address: SocketAddr,
-    files: Files,
+    router: Router,
+    url: String,
 }
 
+/// What the workbench's routes share.
+#[derive(Clone)]
+struct Workbench {
+    client: Client,
+    logins: Arc<Logins>,
+    port: u16,
+}
+
+/// A request that the proxy will not carry out.
+struct Refusal(StatusCode, Diagnostic);
+
 impl Server {
-    /// Listens on loopback; `port` 0 takes any free one.
-    pub async fn bind(port: u16, files: Files) -> Result<Self> {
-        let refused = |error| {
-            Diagnostic::error(format!("cannot listen on port {port}: {error}"))
-                .with_remedy("choose another with --port")
-        };
-        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(refused)?;
-        Ok(Self { address: listener.local_addr().map_err(refused)?, listener, files })
+    /// The workbench, its proxy and the demo service, on loopback. `port` 0 takes any free one.
+    pub async fn workbench(port: u16, files: Files, client: Client) -> Result<Self> {
+        let (listener, address) = listen((Ipv4Addr::LOCALHOST, port).into()).await?;
+        let (port, secret) = (address.port(), CsrfToken::new_random_len(24).into_secret());
+        let logins = Arc::new(Logins::new(client.clone(), port));
+        let router = Router::new()
+            .route(wire::SEND, post(forward::send))
+            .route(&format!("{}/{{id}}", wire::DIALECTS), get(forward::dialect))
+            .route(wire::BEHAVIOURS, get(behaviours::list))
+            .route(&format!("{}/{{id}}", wire::BEHAVIOURS), post(behaviours::act))
+            .route_layer(from_fn_with_state(Arc::<str>::from(secret.as_str()), guard::own_page))
+            .route_layer(from_fn(guard::inert))
+            .with_state(Workbench { client, logins: logins.clone(), port })
+            .merge(login::routes(logins))
+            .merge(demo::routes())
+            .fallback_service(page::service(files))
+            .layer(from_fn(guard::local_host));
+        Ok(Self { listener, router, url: format!("http://localhost:{port}/#{}={secret}", wire::SECRET_KEY) })
     }
 
-    /// The address to open in a browser.
-    pub fn page_url(&self) -> String {
-        format!("http://localhost:{}/", self.address.port())
+    /// A proxy for a site's readers, which forwards GET requests to public behaviours and does nothing else.
+    pub async fn public(address: SocketAddr, audience: Audience, client: &Client) -> Result<Self> {
+        let router = public::routes(audience, client)?;
+        let (listener, address) = listen(address).await?;
+        Ok(Self { listener, router, url: format!("http://{address}/") })
+    }
+
+    /// The address to open in a browser, or to give to an embedded reader.
+    pub fn url(&self) -> &str {
+        &self.url
     }
 
     /// Answers requests until the process ends.
     pub async fn run(self) -> Result<()> {
-        let router = Router::new().fallback_service(page::service(self.files));
-        axum::serve(self.listener, router)
+        // Otherwise a reply that is written in two parts waits for an acknowledgement between them.
+        let listener = self.listener.tap_io(|stream| _ = stream.set_nodelay(true));
+        axum::serve(listener, self.router.into_make_service_with_connect_info::<SocketAddr>())
             .await
             .map_err(|error| Diagnostic::error(format!("the server stopped: {error}")))
+    }
+}
+
+async fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr)> {
+    let refused =
+        |error| Diagnostic::error(format!("cannot listen on {address}: {error}")).with_remedy("choose another port");
+    let listener = TcpListener::bind(address).await.map_err(refused)?;
+    let address = listener.local_addr().map_err(refused)?;
+    Ok((listener, address))
+}
+
+impl Refusal {
+    fn forbidden(message: &str) -> Self {
+        Self(StatusCode::FORBIDDEN, Diagnostic::error(message))
+    }
+}
+
+impl From<Diagnostic> for Refusal {
+    fn from(error: Diagnostic) -> Self {
+        Self(StatusCode::BAD_REQUEST, error)
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0, Json(self.1)).into_response()
     }
 }

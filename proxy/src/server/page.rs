@@ -29,6 +29,8 @@ fn file(files: Files, path: &str) -> Response {
         (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'none'"),
         (header::X_FRAME_OPTIONS, "DENY"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        // The files hold nothing private, and a local documentation site may embed the reader from here.
+        (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
         (header::REFERRER_POLICY, "no-referrer"),
     ];
     (headers, *content).into_response()

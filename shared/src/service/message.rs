@@ -3,7 +3,6 @@
 use std::fmt;
 use std::io::Read;
 
-use encoding_rs::{Encoding, UTF_8};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +70,11 @@ impl Request {
         Self { behaviour: behaviour.map(Into::into), url: url.into(), headers, ..Self::default() }
     }
 
+    /// Drops the headers that could be credentials, as the request follows a link to another origin.
+    pub fn leave_home(&mut self) {
+        self.headers.retain(|(name, _)| ["accept", "content-type"].iter().any(|kept| name.eq_ignore_ascii_case(kept)));
+    }
+
     /// What `Content-Type` says of the body, or else how the body starts.
     pub fn body_kind(&self) -> BodyKind {
         let declared = header(&self.headers, "content-type").map(str::to_ascii_lowercase);
@@ -114,8 +118,9 @@ impl Reply {
         let mut bytes = Vec::new();
         // A spool that cannot be read fails the read proper, with its cause.
         _ = self.body.bytes().and_then(|reader| reader.take(BODY_KEPT as u64).read_to_end(&mut bytes));
-        let encoding = self.body.charset.as_ref().and_then(|label| Encoding::for_label(label.as_bytes()));
-        encoding.unwrap_or(UTF_8).decode(&bytes).0.into_owned()
+        let mut start = Document::from_bytes("", bytes.as_slice());
+        start.charset.clone_from(&self.body.charset);
+        start.text().unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned())
     }
 }
 

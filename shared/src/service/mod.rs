@@ -1,6 +1,7 @@
 //! Reading from web services: requests, pagers and the trace, over a [`Transport`] that the host supplies.
 
 pub mod behaviour;
+pub mod curl;
 pub mod failure;
 mod message;
 mod outline;

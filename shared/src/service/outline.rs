@@ -46,7 +46,7 @@ pub struct Value {
 
 pub struct List {
     pub path: String,
-    items: Vec<Node>,
+    pub items: Vec<Node>,
     kind: ListKind,
 }
 

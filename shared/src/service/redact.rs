@@ -109,7 +109,9 @@ fn by_name(text: &str) -> String {
         let (name, after) = (&rest[start..end], &rest[end..]);
         shown.push_str(&rest[..end]);
         rest = after;
-        if let Some((lead, length)) = value_in(after).filter(|(_, length)| *length > 0 && is_secret_name(name)) {
+        if let Some((lead, length)) = value_in(after).filter(|(_, length)| *length > 0 && is_secret_name(name))
+            && !after[lead..].starts_with("%[")
+        {
             shown.extend([&after[..lead], REDACTED]);
             rest = &after[lead + length..];
         }

@@ -223,10 +223,15 @@ pub(super) fn json_string(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()
 }
 
-pub(super) fn in_xml(before: &str, value: &str) -> String {
+fn in_xml(before: &str, value: &str) -> String {
     if before.rfind("<![CDATA[") > before.rfind("]]>") {
         return value.replace("]]>", "]]]]><![CDATA[>");
     }
-    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&apos;")];
+    in_markup(value)
+}
+
+/// `value` as the text of an element or an attribute.
+pub fn in_markup(value: &str) -> String {
+    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
     entities.iter().fold(value.to_owned(), |text, (c, entity)| text.replace(*c, entity))
 }

@@ -137,6 +137,11 @@ impl Pages {
             return Ok(None);
         }
         let page = self.inspect(&request, &reply)?;
+        if !page.hollow.is_empty() {
+            let note = format!("every record has an empty `{}`; is paging off?", page.hollow.join("` and `"));
+            let remedy = "some services send child lists only to a paged request; if this is one, set its pager";
+            self.notes.push(Diagnostic::note(note).with_remedy(remedy));
+        }
         self.replies += 1;
         self.asked.insert(digest(&request));
 

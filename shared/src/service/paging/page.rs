@@ -1,12 +1,13 @@
 //! What one reply tells a pager.
 
+use std::collections::{BTreeSet, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::signs::{More, Signs, truth};
 use super::{Paging, PagingKind, link};
 use crate::definition::{Format, Namespaces};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::path::{Path, Role, Tree};
+use crate::path::{Node, Path, Role, Tree};
 use crate::service::outline::Outline;
 use crate::service::{Reply, Request, failure};
 
@@ -31,6 +32,8 @@ pub struct Page {
     pub more: Option<More>,
     /// Whether it has a message where the earlier pages had their list.
     pub is_message: bool,
+    /// With no pager, the lists that are empty in every record.
+    pub hollow: Vec<String>,
 }
 
 /// What is known before a reply is looked at.
@@ -89,6 +92,10 @@ impl Inspection<'_> {
             && outline.lists.is_empty()
             && outline.value(&["error", "errormessage", "message"]).is_some();
 
+        if let (PagingKind::None, Some(list)) = (self.paging.kind, outline.records()) {
+            page.hollow = hollow_lists(&tree, &list.items);
+        }
+
         let flag = |path| Ok::<_, Diagnostic>(value(path)?.and_then(|(text, _)| truth(&text)));
         page.has_more = flag(&self.paging.has_more)?.or(flag(&self.paging.done)?.map(|done| !done));
         page.stated_total = value(&self.paging.total)?.and_then(|(text, _)| text.parse().ok());
@@ -107,4 +114,18 @@ impl Inspection<'_> {
         page.more = signs.more(self.received.filter(|_| page.records.is_some()).map(|received| received + page.count));
         Ok(page)
     }
+}
+
+fn hollow_lists(tree: &Tree, records: &[Node]) -> Vec<String> {
+    let empty = |record: &Node| {
+        let lists = tree.members(*record).into_iter().filter(|member| member.is_list && member.nodes.is_empty());
+        lists.map(|list| list.name).collect::<HashSet<_>>()
+    };
+    let mut names = records.first().filter(|_| records.len() > 1).map(empty).unwrap_or_default();
+    for record in records {
+        if !names.is_empty() {
+            names = &names & &empty(record);
+        }
+    }
+    BTreeSet::from_iter(names).into_iter().map(Into::into).collect()
 }

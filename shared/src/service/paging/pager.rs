@@ -81,6 +81,10 @@ impl Pager {
             (State::Offset { offset }, _) if page.count > 0 => *offset = offset.saturating_add(page.count),
             (State::Cursor, Some((cursor, quoted))) => return self.with(paging, cursor, *quoted).map(Some),
             (State::Link, Some((link, _))) => {
+                let origin = |url: &str| url.split('/').take(3).collect::<String>().to_ascii_lowercase();
+                if self.first.behaviour.is_none() && origin(url) != origin(&self.first.url) {
+                    self.first.leave_home();
+                }
                 return Ok(Some(Request { url: link.clone(), linked_from: Some(url.into()), ..self.first.clone() }));
             }
             _ => return Ok(None),

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::service::template::{in_xml, json_string};
+use crate::service::template::{in_markup, json_string};
 use crate::service::{BodyKind, Request, query};
 
 /// The members of a JSON object, whose values keep every digit.
@@ -43,7 +43,7 @@ impl Parameter<'_> {
             }
             BodyKind::Xml => self.element(body).map(|(range, closing)| {
                 let opening = if closing.is_empty() { "" } else { ">" };
-                [&body[..range.start], opening, &in_xml("", value), &closing, &body[range.end..]].concat()
+                [&body[..range.start], opening, &in_markup(value), &closing, &body[range.end..]].concat()
             }),
             BodyKind::Form | BodyKind::Text => Some(query::set(body, self.name, value)),
         });

@@ -1,6 +1,7 @@
 //! A pager as a definition or a behaviour describes it.
 
 use std::fmt;
+use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
@@ -95,6 +96,20 @@ impl PagingKind {
             Self::NextUrl => "next_url",
             Self::LinkHeader => "link_header",
         }
+    }
+}
+
+/// Reads an inline TOML table, or the name of a kind that needs no settings.
+impl FromStr for Paging {
+    type Err = Diagnostic;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let paging = match PagingKind::ALL.into_iter().find(|kind| kind.name() == text.trim()) {
+            Some(kind) => Self::new(kind),
+            None => (text.trim().parse::<toml_edit::de::ValueDeserializer>().and_then(Self::deserialize))
+                .map_err(|error| Diagnostic::error(error.message()))?,
+        };
+        paging.check().map(|()| paging)
     }
 }
 

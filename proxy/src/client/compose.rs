@@ -1,0 +1,179 @@
+//! Puts together what goes on the wire: the whole address, and each header with its origin.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use pleach_core::diagnostic::quoted;
+use pleach_core::service::behaviour::{AuthKind, Secret};
+use pleach_core::service::redact::{REDACTED, Redactor};
+use pleach_core::service::trace::{Origin, SentHeader};
+use pleach_core::service::{Method, Request, is_absolute, query, template};
+use pleach_core::{Diagnostic, Result};
+use reqwest::header::HeaderName;
+use url::Url;
+
+use crate::services::Service;
+
+const DEFAULTS: [(&str, &str); 3] = [
+    ("User-Agent", concat!("pleach/", env!("CARGO_PKG_VERSION"))),
+    ("Accept", "*/*"),
+    ("Accept-Encoding", "gzip, deflate"),
+];
+/// These decide where a request goes and where it ends, which is not for a definition to say.
+const FRAMING: [&str; 5] = ["host", "content-length", "transfer-encoding", "connection", "upgrade"];
+
+/// A request with its credentials, and the means to keep them out of sight.
+#[derive(Clone)]
+pub struct Outgoing {
+    pub method: Method,
+    pub url: Url,
+    pub headers: Vec<SentHeader>,
+    pub body: Option<String>,
+    /// The behaviour's secrets, which are taken out of the reply itself.
+    pub secrets: Redactor,
+}
+
+impl Outgoing {
+    pub fn new(url: Url, request: &Request) -> Self {
+        let (method, body) = (request.method, request.body.clone());
+        let mut outgoing = Self { method, url, headers: Vec::new(), body, secrets: Redactor::default() };
+        DEFAULTS.iter().for_each(|(name, value)| outgoing.set(name, value, Origin::Default));
+        if outgoing.body.is_some() {
+            outgoing.set("Content-Type", request.body_kind().content_type(), Origin::Default);
+        }
+        request.headers.iter().for_each(|(name, value)| outgoing.set(name, value, Origin::Request));
+        outgoing
+    }
+
+    /// Sets a header, unless one of a stronger origin has that name.
+    pub fn set(&mut self, name: &str, value: &str, origin: Origin) {
+        let header = SentHeader { name: name.trim().into(), value: value.trim().into(), origin };
+        match self.headers.iter_mut().find(|other| other.name.eq_ignore_ascii_case(&header.name)) {
+            Some(other) if other.origin > origin => {}
+            Some(other) => *other = header,
+            None => self.headers.push(header),
+        }
+    }
+
+    pub fn set_bearer(&mut self, token: &str) {
+        self.secrets.add(token.trim());
+        self.set("Authorization", &format!("Bearer {}", token.trim()), Origin::Authentication);
+    }
+
+    /// Adds the behaviour's headers, and any credential but an OAuth token.
+    pub fn add_behaviour(&mut self, service: &Service) -> Result<()> {
+        self.secrets = secrets_of(service);
+        for (name, value) in &service.behaviour.headers {
+            self.set(name, &service.reveal(value)?, Origin::Behaviour);
+        }
+        let Some(auth) = &service.behaviour.auth else { return Ok(()) };
+        let required = |key: &str, secret: &Option<Secret>| match service.reveal(secret.as_ref())? {
+            text if text.is_empty() => Err(Diagnostic::error(format!("`auth.{key}` of `{}` is empty", service.id))
+                .with_remedy("enter it in the behaviour")),
+            text => Ok(text),
+        };
+        match (auth.kind, &auth.header, &auth.parameter) {
+            (AuthKind::Bearer, ..) => self.set_bearer(&required("token", &auth.token)?),
+            (AuthKind::Basic, ..) => {
+                let (user, password) = (service.reveal(auth.user.as_ref())?, service.reveal(auth.password.as_ref())?);
+                let pair = BASE64_STANDARD.encode(format!("{user}:{password}"));
+                self.secrets.add(&pair);
+                self.set("Authorization", &format!("Basic {pair}"), Origin::Authentication);
+            }
+            (AuthKind::ApiKey, Some(name), _) => {
+                self.set(name, &required("value", &auth.value)?, Origin::Authentication);
+            }
+            (AuthKind::ApiKey, _, Some(name)) => {
+                let query = query::set(self.url.query().unwrap_or_default(), name, &required("value", &auth.value)?);
+                self.url.set_query(Some(&query));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// Every secret that the behaviour's own settings hold or name.
+pub fn secrets_of(service: &Service) -> Redactor {
+    let mut secrets = Redactor::default();
+    for slot in service.behaviour.clone().slots() {
+        let is_header = slot.name.starts_with("headers.");
+        // One that cannot be revealed is never sent either.
+        let text = service.reveal(&*slot.value).unwrap_or_default();
+        match slot.value {
+            Secret::Env(_) if is_header => secrets.add_header(&text),
+            _ if !slot.confidential => {}
+            _ if is_header || slot.name == "auth.value" => secrets.add_header(&text),
+            _ => secrets.add(&text),
+        }
+    }
+    secrets
+}
+
+/// The whole address of `request`. A relative one continues the base URL's path and keeps its query.
+pub fn address(request: &Request, base: Option<&Url>) -> Result<Url> {
+    let text = request.url.trim();
+    let shown = || quoted(&Redactor::default().url(text));
+    let parsed = match (&request.linked_from, base) {
+        (Some(page), _) => Url::parse(page).and_then(|page| page.join(text)).map(without_redacted),
+        _ if is_absolute(text) => Url::parse(text),
+        (None, Some(base)) => Url::parse(&continued(base, text)),
+        (None, None) => {
+            return Err(Diagnostic::error(format!("{} is a relative URL, and has no behaviour", shown()))
+                .with_remedy("name the behaviour that holds its base URL, or start it with https://"));
+        }
+    };
+    let mut url = parsed.map_err(|error| Diagnostic::error(format!("{} is not a URL: {error}", shown())))?;
+    url.set_fragment(None);
+    check_address(&url)?;
+    Ok(url)
+}
+
+fn continued(base: &Url, text: &str) -> String {
+    let start = &base[..url::Position::AfterPath];
+    let url = match text {
+        _ if text.is_empty() || text.starts_with('?') => format!("{start}{text}"),
+        _ => format!("{}/{}", start.trim_end_matches('/'), text.trim_start_matches('/')),
+    };
+    let own = query::of(&url);
+    let mut pairs: Vec<&str> = base.query().unwrap_or_default().split('&').collect();
+    pairs.retain(|pair| !pair.is_empty() && query::get(own, pair.split('=').next().unwrap_or_default()).is_none());
+    if pairs.is_empty() {
+        return url;
+    }
+    pairs.extend(Some(own).filter(|own| !own.is_empty()));
+    query::replace(&url, &pairs.join("&"))
+}
+
+/// A link that echoed a credential has lost it on the way, and the behaviour adds it again.
+fn without_redacted(mut url: Url) -> Url {
+    let lost = |pair: &&str| pair.ends_with(REDACTED) || pair.ends_with(&template::encoded(REDACTED));
+    let kept = url.query().map(|query| query.split('&').filter(|pair| !lost(pair)).collect::<Vec<_>>().join("&"));
+    url.set_query(kept.as_deref());
+    url
+}
+
+pub fn check_address(url: &Url) -> Result<()> {
+    if !matches!(url.scheme(), "http" | "https") {
+        let message = format!("a URL must start with https:// or http://, not {}", quoted(url.scheme()));
+        return Err(Diagnostic::error(message));
+    }
+    if !url.username().is_empty() || url.password().is_some() {
+        return Err(Diagnostic::error("a URL may not hold a user name or password")
+            .with_remedy("give them to a behaviour with basic authentication"));
+    }
+    Ok(())
+}
+
+pub fn header_name(name: &str) -> Result<HeaderName> {
+    match HeaderName::try_from(name.trim()) {
+        Ok(parsed) if FRAMING.contains(&parsed.as_str()) => {
+            Err(Diagnostic::error(format!("the header `{name}` belongs to the connection")).with_remedy("remove it"))
+        }
+        Ok(parsed) => Ok(parsed),
+        // Whatever follows the name may be a secret.
+        Err(_) => Err(Diagnostic::error(format!(
+            "the name of the header {} has a space, a colon or another character that HTTP forbids",
+            quoted(name.split([':', ' ', '\n']).next().unwrap_or_default())
+        ))),
+    }
+}

@@ -1,0 +1,139 @@
+//! One request on the wire, and its whole reply.
+
+use std::error::Error;
+use std::sync::OnceLock;
+use std::time::Duration;
+
+use pleach_core::diagnostic::grouped;
+use pleach_core::service::retry::Setback;
+use pleach_core::service::{Head, Method, Reply};
+use pleach_core::{Diagnostic, Result};
+use reqwest::header::{CONTENT_ENCODING, HeaderValue, SET_COOKIE};
+use tokio::time::timeout;
+use url::{Host, Url};
+
+use super::body::Body;
+use super::compose::{Outgoing, header_name};
+
+const TIMEOUT_SECONDS: u64 = 60;
+const MAX_REPLY_MEGABYTES: u64 = 1024;
+/// A whole reply may take this many timeouts, which ends one that trickles for ever.
+const TIMEOUTS_IN_ALL: u32 = 60;
+
+/// How much patience one reply gets.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub timeout_seconds: Option<u64>,
+    pub max_reply_megabytes: Option<u64>,
+}
+
+/// Pools of connections, each made when first needed, since loading the root certificates takes a while.
+#[derive(Default)]
+pub struct Network {
+    loopback_plain: OnceLock<Result<reqwest::Client>>,
+    loopback_secure: OnceLock<Result<reqwest::Client>>,
+    remote: OnceLock<Result<reqwest::Client>>,
+}
+
+impl Network {
+    fn pool(&self, url: &Url) -> Result<&reqwest::Client> {
+        let loopback = match url.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        };
+        let builder = || {
+            #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds far faster than aws-lc")]
+            let provider = rustls::crypto::ring::default_provider();
+            // It fails only if a provider is installed already.
+            _ = provider.install_default();
+            // Redirects are followed here, where it is known which headers are credentials.
+            reqwest::Client::builder().redirect(reqwest::redirect::Policy::none())
+        };
+        let build = |builder: reqwest::ClientBuilder| {
+            builder.build().map_err(|error| Diagnostic::error(format!("cannot use the network: {}", cause(&error))))
+        };
+        // As in a browser, the system's proxy is not asked about this machine.
+        let pool = match (loopback, url.scheme()) {
+            (true, "http") => self.loopback_plain.get_or_init(|| build(builder().no_proxy().tls_certs_only([]))),
+            (true, _) => self.loopback_secure.get_or_init(|| build(builder().no_proxy())),
+            (false, _) => self.remote.get_or_init(|| build(builder())),
+        };
+        pool.as_ref().map_err(Clone::clone)
+    }
+
+    /// `shown` is the address as messages may give it. The reply's headers are as they came, but for cookies.
+    pub async fn fetch(&self, outgoing: &Outgoing, shown: &str, limits: Limits) -> Result<Reply, Setback> {
+        let silence = Duration::from_secs(limits.timeout_seconds.unwrap_or(TIMEOUT_SECONDS).min(1 << 20));
+        let stalled = |_| {
+            let error = Diagnostic::error(format!("{shown} sent nothing for {} s", silence.as_secs()));
+            Setback::Unanswered(
+                error.with_remedy("if the service is just slow, raise the behaviour's `timeout_seconds`"),
+            )
+        };
+        let failed = |error| setback(error, shown);
+        let request = self.request(outgoing)?.timeout(silence * TIMEOUTS_IN_ALL);
+        let mut response = timeout(silence, request.send()).await.map_err(stalled)?.map_err(failed)?;
+
+        // The encodings that were asked for have been undone by now, and their header removed.
+        let encoding = response.headers().get(CONTENT_ENCODING).and_then(|value| value.to_str().ok());
+        if let Some(encoding @ ("br" | "zstd" | "compress")) = encoding {
+            let error = Diagnostic::error(format!("{shown} answered with the compression `{encoding}`"));
+            return Err(error.with_remedy("remove any `Accept-Encoding` header, so that gzip is asked for").into());
+        }
+        let headers = response.headers().iter().filter(|(name, _)| *name != SET_COOKIE);
+        let headers = headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
+        let (status, headers) = (response.status().as_u16(), headers.collect());
+        let mut head = Head { url: shown.into(), status, headers, redacted: false };
+
+        let megabytes = limits.max_reply_megabytes.unwrap_or(MAX_REPLY_MEGABYTES);
+        let (mut body, mut size) = (Body::new(outgoing.secrets.spellings(head.is_success())), 0);
+        while let Some(chunk) = timeout(silence, response.chunk()).await.map_err(stalled)?.map_err(failed)? {
+            size += chunk.len() as u64;
+            if size > megabytes.saturating_mul(1 << 20) {
+                let message = format!("the reply from {shown} is larger than the limit of {} MB", grouped(megabytes));
+                let remedy = "read it in pages, or raise a behaviour's `max_reply_megabytes`";
+                return Err(Diagnostic::error(message).with_remedy(remedy).into());
+            }
+            body.push(&chunk)?;
+        }
+        let (body, redacted) = body.finish()?;
+        head.redacted = redacted;
+        Ok(Reply::new(head, body))
+    }
+
+    fn request(&self, outgoing: &Outgoing) -> Result<reqwest::RequestBuilder> {
+        let (pool, url) = (self.pool(&outgoing.url)?, outgoing.url.clone());
+        let mut request = match outgoing.method {
+            Method::Get => pool.get(url),
+            Method::Post => pool.post(url).body(outgoing.body.clone().unwrap_or_default()),
+        };
+        for header in &outgoing.headers {
+            let value = HeaderValue::try_from(&header.value).map_err(|_| {
+                Diagnostic::error(format!("the header `{}` holds a line break or a control character", header.name))
+            })?;
+            request = request.header(header_name(&header.name)?, value);
+        }
+        Ok(request)
+    }
+}
+
+fn setback(error: reqwest::Error, shown: &str) -> Setback {
+    let error = error.without_url();
+    let cause = cause(&error);
+    let unreachable = Diagnostic::error(format!("cannot reach {shown}: {cause}"));
+    if error.is_timeout() && !error.is_connect() {
+        Setback::Lasting(Diagnostic::error(format!("the reply from {shown} does not end, or takes too long")))
+    } else if error.is_connect() && cause.contains("certificate") {
+        Setback::Lasting(unreachable.with_remedy("to trust a private authority, add it to the system's certificates"))
+    } else if error.is_connect() {
+        Setback::Unanswered(unreachable.with_remedy("check the address, the network and any HTTPS_PROXY setting"))
+    } else {
+        Setback::Broken(Diagnostic::error(format!("the reply from {shown} broke off: {cause}")))
+    }
+}
+
+/// The innermost error, which is the one that says what happened.
+fn cause(error: &(dyn Error + 'static)) -> String {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error).to_string()
+}

@@ -1,0 +1,90 @@
+//! Changes that come from the page, which may write secrets but never read or redirect them.
+
+use std::collections::HashMap;
+use std::sync::PoisonError;
+
+use pleach_core::service::Behaviour;
+use pleach_core::service::behaviour::Secret;
+use pleach_core::{Diagnostic, Result, stored};
+use url::{Origin, Url};
+
+use super::{Catalogue, Service, ServicesFile, check};
+use crate::private_file;
+
+impl Service {
+    /// The behaviour as the page may see it.
+    pub fn withheld(&self) -> Behaviour {
+        let mut behaviour = self.behaviour.clone();
+        for slot in behaviour.slots() {
+            if slot.confidential && matches!(slot.value, Secret::Text(text) if !text.is_empty()) {
+                *slot.value = Secret::Withheld;
+            }
+        }
+        behaviour
+    }
+}
+
+impl Catalogue {
+    /// Adds or replaces a behaviour, and gives the names of the secrets that had to be cleared.
+    pub fn save(&self, id: &str, mut behaviour: Behaviour) -> Result<Vec<String>> {
+        self.change(|file| {
+            let mut old = file.behaviours.get(id).cloned().unwrap_or_default();
+            behaviour.public = old.public;
+            let cleared = restore_secrets(&mut behaviour, &mut old)?;
+            check::behaviour(id, &behaviour).map_err(|(_, error)| error)?;
+            file.behaviours.insert(id.into(), behaviour);
+            Ok(cleared)
+        })
+    }
+
+    pub fn remove(&self, id: &str) -> Result<()> {
+        self.change(|file| Ok(_ = file.behaviours.shift_remove(id)))
+    }
+
+    fn change<T>(&self, change: impl FnOnce(&mut ServicesFile) -> Result<T>) -> Result<T> {
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        let (old_text, mut file) = self.read()?;
+        let outcome = change(&mut file)?;
+        let name = self.path.display().to_string();
+        let text = match old_text {
+            Some(old_text) => stored::update(&name, &old_text, &file)?,
+            None => stored::write(&file),
+        };
+        private_file::replace(&self.path, text.as_bytes())
+            .map_err(|error| Diagnostic::error(format!("cannot write {name}: {error}")))?;
+        // Two saves can share a modification time and a size.
+        loaded.0 = None;
+        Ok(outcome)
+    }
+}
+
+fn restore_secrets(new: &mut Behaviour, old: &mut Behaviour) -> Result<Vec<String>> {
+    let (was, is) = (destinations(old), destinations(new));
+    let moved = is.iter().zip(&was).any(|(is, was)| is.is_some() && is != was);
+    let kept: HashMap<String, &mut Secret> = old.slots().into_iter().map(|slot| (slot.name, slot.value)).collect();
+    let mut cleared = Vec::new();
+    for slot in new.slots() {
+        match (&*slot.value, kept.get(&slot.name)) {
+            (Secret::Text(_), _) => {}
+            (Secret::Env(name), old) if old.is_none_or(|old| *old != slot.value) => {
+                let message = format!("the page cannot add a reference to the environment variable `{name}`");
+                return Err(Diagnostic::error(message).with_remedy("write it in the services file yourself"));
+            }
+            (Secret::Env(_), _) if !moved => {}
+            // A slot that is no longer confidential would be shown to the page.
+            (Secret::Withheld, Some(old)) if !moved && slot.confidential => *slot.value = (*old).clone(),
+            _ => {
+                *slot.value = Secret::default();
+                cleared.push(slot.name);
+            }
+        }
+    }
+    Ok(cleared)
+}
+
+/// The origins to which a behaviour sends something of its own.
+fn destinations(behaviour: &Behaviour) -> [Option<Origin>; 3] {
+    let auth = behaviour.auth.clone().unwrap_or_default();
+    [Some(behaviour.base_url.clone()), auth.token_url, auth.authorize_url]
+        .map(|url| Url::parse(&url?).ok().map(|url| url.origin()))
+}

@@ -1,0 +1,157 @@
+//! `services.toml`: the behaviours of this machine.
+
+mod check;
+mod edit;
+pub mod presets;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
+use std::{fs, io};
+
+use indexmap::IndexMap;
+use pleach_core::diagnostic::{Location, closest, quoted};
+use pleach_core::service::Behaviour;
+use pleach_core::service::behaviour::Secret;
+use pleach_core::stored::{self, Step, Stored};
+use pleach_core::{Diagnostic, Document, Result};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use crate::client::throttle::Throttle;
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ServicesFile {
+    version: u32,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    behaviours: IndexMap<String, Behaviour>,
+}
+
+impl Stored for ServicesFile {
+    const NOUN: &str = "services file";
+    const VERSION: u32 = 1;
+    const SECTIONS: &[&str] =
+        &["behaviours.*", "behaviours.*.auth", "behaviours.*.auth.follow_up", "behaviours.*.endpoints"];
+}
+
+/// A behaviour in use, with the state that all its requests share.
+pub(crate) struct Service {
+    pub id: String,
+    pub behaviour: Behaviour,
+    pub base: Url,
+    pub throttle: Throttle,
+}
+
+type Services = IndexMap<String, Arc<Service>>;
+/// When the file was last changed, and its size; `None` if it does not exist.
+type Stamp = Option<(SystemTime, u64)>;
+
+/// The services file, read when first needed and again whenever it changes.
+pub(crate) struct Catalogue {
+    path: PathBuf,
+    loaded: Mutex<(Stamp, Services)>,
+}
+
+impl Catalogue {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, loaded: Mutex::default() }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn all(&self) -> Result<Services> {
+        let stamp = fs::metadata(&self.path).and_then(|file| Ok((file.modified()?, file.len()))).ok();
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if loaded.0 != stamp {
+            let mut services = Services::new();
+            for (id, behaviour) in self.read()?.1.behaviours {
+                // An unchanged behaviour keeps its count of recent requests.
+                let service = match loaded.1.get(&id).filter(|service| service.behaviour == behaviour) {
+                    Some(service) => service.clone(),
+                    None => Arc::new(Service::new(&id, behaviour)?),
+                };
+                services.insert(id, service);
+            }
+            *loaded = (stamp, services);
+        }
+        Ok(loaded.1.clone())
+    }
+
+    pub fn get(&self, id: &str) -> Result<Arc<Service>> {
+        let services = self.all()?;
+        services.get(id).cloned().ok_or_else(|| {
+            let known: Vec<&str> = services.keys().map(String::as_str).collect();
+            let remedy = match closest(id, known.iter().copied()) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None if !self.path.exists() => {
+                    "that file does not exist; name another with --services, or start one with `pleach preset`".into()
+                }
+                None if known.is_empty() => format!("add a [behaviours.{id}] table"),
+                None => format!("it has `{}`", known.join("`, `")),
+            };
+            Diagnostic::error(format!("{} has no behaviour {}", self.path.display(), quoted(id))).with_remedy(remedy)
+        })
+    }
+
+    /// The file's text, if it exists, and its checked content.
+    fn read(&self) -> Result<(Option<String>, ServicesFile)> {
+        let name = self.path.display().to_string();
+        let bytes = match fs::read(&self.path) {
+            Ok(bytes) => bytes,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok((None, ServicesFile::empty())),
+            Err(error) => return Err(Diagnostic::error(format!("cannot read {name}: {error}"))),
+        };
+        let text = Document::from_bytes(&name, bytes).text().map_err(without_excerpt)?;
+        let file: ServicesFile = stored::read(&name, &text).map_err(without_excerpt)?;
+        for (id, behaviour) in &file.behaviours {
+            check::behaviour(id, behaviour).map_err(|(key, error)| {
+                let steps = ["behaviours", id].into_iter().chain(key.split('.')).map(|key| Step::Key(key.into()));
+                without_excerpt(error.at(stored::locate(&name, &text, &Vec::from_iter(steps), None)))
+            })?;
+        }
+        Ok((Some(text), file))
+    }
+}
+
+impl ServicesFile {
+    fn empty() -> Self {
+        Self { version: Self::VERSION, behaviours: IndexMap::new() }
+    }
+}
+
+/// The line around a mistake may hold a secret, so only its place is told.
+fn without_excerpt(mut error: Diagnostic) -> Diagnostic {
+    if let Some(location) = error.location.take() {
+        let Location { source, line, column, .. } = *location;
+        error.message = format!("{source}, line {line}, column {column}: {}", error.message);
+    }
+    error
+}
+
+impl Service {
+    fn new(id: &str, behaviour: Behaviour) -> Result<Self> {
+        Ok(Self {
+            id: id.into(),
+            base: check::address(&behaviour.base_url)?,
+            throttle: Throttle::new(behaviour.rate_limit.unwrap_or_default()),
+            behaviour,
+        })
+    }
+
+    /// The text of one of its settings; an absent one is empty.
+    pub fn reveal<'a>(&self, secret: impl Into<Option<&'a Secret>>) -> Result<String> {
+        match secret.into() {
+            Some(Secret::Text(text)) => Ok(text.clone()),
+            // A file of variables that was saved on Windows leaves a carriage return on each.
+            Some(Secret::Env(name)) => match std::env::var(name) {
+                Ok(text) if !text.trim().is_empty() => Ok(text.trim_end_matches(['\r', '\n']).into()),
+                _ => Err(Diagnostic::error(format!("`{}` needs the environment variable `{name}`", self.id))
+                    .with_remedy("set it before starting pleach")),
+            },
+            Some(Secret::Withheld) | None => Ok(String::new()),
+        }
+    }
+}
