@@ -8,12 +8,16 @@ use pleach_core::detect::{self, Detection};
 use pleach_core::diagnostic::{counted, printable};
 use pleach_core::summary::{Summary, Survey};
 
-use crate::output::print;
+use crate::output::{print, say};
 use crate::progress::Progress;
 use crate::service::source::Purpose;
 use crate::source::{self, Sources};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pleach detect invoices.json > invoices.toml
+  pleach detect 'inbox/*.xml'                    one definition that covers them all
+  pleach detect invoices.json --entry-point /    keep the envelope too")]
 pub struct Arguments {
     #[command(flatten)]
     source: source::Arguments,
@@ -58,11 +62,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         definition.source = Some(Source { encoding: arguments.source.encoding, ..Source::default() });
     }
     print(definition.to_toml())?;
-    diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
+    diagnostics.iter().for_each(say);
     if candidates.len() > 1 {
-        eprintln!("Entry points, the chosen one first:");
+        say("Entry points, the chosen one first:");
         for candidate in candidates.iter().take(8) {
-            eprintln!("  {}  ({})", printable(&candidate.path), counted(candidate.records, "record"));
+            say(format_args!("  {}  ({})", printable(&candidate.path), counted(candidate.records, "record")));
         }
     }
     Ok(ExitCode::SUCCESS)

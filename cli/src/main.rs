@@ -1,5 +1,6 @@
 //! The `pleach` command.
 
+mod completions;
 mod detect;
 mod output;
 mod page;
@@ -13,11 +14,17 @@ mod source;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// Turns nested JSON and XML, from files or web APIs, into linked, typed tables.
 #[derive(Parser)]
-#[command(version)]
+#[command(
+    version,
+    after_help = "Examples:
+  pleach serve --open                             explore in a browser
+  pleach read invoices.json                       see the tables
+  pleach read invoices.json --out invoices.xlsx   export them"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -37,6 +44,8 @@ enum Command {
     Preset(service::preset::Arguments),
     /// Serve the workbench and its proxy on this machine
     Serve(serve::Arguments),
+    /// Print completions for a shell
+    Completions(completions::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -47,9 +56,10 @@ fn main() -> ExitCode {
         Command::Login(arguments) => service::login::run(arguments),
         Command::Preset(arguments) => service::preset::run(arguments),
         Command::Serve(arguments) => serve::run(arguments),
+        Command::Completions(arguments) => completions::run(arguments, Arguments::command()),
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("{error}");
+        output::say(error);
         ExitCode::FAILURE
     })
 }

@@ -9,13 +9,20 @@ use pleach_core::read::{self, Reader};
 use pleach_core::{Definition, Result};
 
 use crate::detect::Choices;
-use crate::output::{self, print};
+use crate::output::{self, print, say};
 use crate::preview::Preview;
 use crate::progress::Progress;
 use crate::service::source::Purpose;
 use crate::source::{self, Saved};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pleach read invoices.json                                    a preview
+  pleach read invoices.json --out tables                       a CSV file for each transaction
+  pleach read invoices.json --format parquet --out tables
+  pleach read invoices.json --join LineItems --out lines.csv   one flat table
+  pleach read 'inbox/*.xml' --definition orders.toml --out orders.xlsx
+  pleach read invoices.json --format sql | psql accounts")]
 pub struct Arguments {
     #[command(flatten)]
     source: source::Arguments,
@@ -56,7 +63,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let options = read::Options { on_misfit, whole_records: false, several_files: sources.several_files };
     let mut reader = Reader::new(&definition, options)?;
     let tables = reader.tables().to_vec();
-    let (mut export, mut preview) = (arguments.output.open(&tables)?, Preview::new(&tables));
+    let (mut export, mut preview) = (arguments.output.open(&tables, &sources.documents)?, Preview::new(&tables));
 
     let progress = Progress::new("Reading", sources.size());
     for document in &sources.documents {
@@ -77,10 +84,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Some(export) => diagnostics.extend(export.finish()?),
         None => print(preview.render(&report.rows))?,
     }
-    diagnostics.iter().for_each(|diagnostic| eprintln!("{diagnostic}"));
+    diagnostics.iter().for_each(say);
     if !is_preview {
         for (table, rows) in tables.iter().zip(report.rows) {
-            eprintln!("{}: {}", printable(&table.name), counted(rows, "row"));
+            say(format_args!("{}: {}", printable(&table.name), counted(rows, "row")));
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -1,6 +1,4 @@
-//! Turns nested JSON and XML into linked, typed tables.
-//!
-//! The engine opens no file or socket and reads no clock, so the same code runs natively and as WebAssembly.
+#![doc = include_str!("../README.md")]
 
 pub mod advice;
 pub mod dataset;

@@ -61,7 +61,7 @@ impl Destination {
         !matches!(self, Self::Staged(_))
     }
 
-    pub fn commit(&mut self) -> Result<Vec<Diagnostic>> {
+    pub fn commit(&self) -> Result<Vec<Diagnostic>> {
         if let Self::Staged(staging) = self { staging.commit() } else { Ok(Vec::new()) }
     }
 }

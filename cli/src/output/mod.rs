@@ -12,7 +12,7 @@ use std::thread::{self, JoinHandle};
 
 use pleach_core::export::Sink;
 use pleach_core::table::{Batch, Table};
-use pleach_core::{Diagnostic, Result};
+use pleach_core::{Diagnostic, Document, Result};
 
 pub use self::arguments::{Arguments, wrong_call};
 use self::destination::Destination;
@@ -31,10 +31,13 @@ pub struct Export {
 
 impl Arguments {
     /// Starts the export that the arguments ask for, if they ask for one.
-    pub fn open(&self, tables: &[Table]) -> Result<Option<Export>> {
+    pub fn open(&self, tables: &[Table], sources: &[Document]) -> Result<Option<Export>> {
         let Some(format) = self.format() else { return Ok(None) };
         let mut destination = Destination::new(self, format, tables)?;
         let mut sink = format.sink(tables, &self.options(), &mut destination)?;
+        if let Destination::Staged(staging) = &destination {
+            staging.spare(sources)?;
+        }
         let (sender, receiver) = sync_channel::<Vec<Batch>>(WAITING_BATCHES);
         let writer = thread::spawn(move || {
             receiver.into_iter().flatten().try_for_each(|batch| sink.write(&batch))?;

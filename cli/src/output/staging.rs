@@ -1,5 +1,6 @@
 //! Files written out of sight, and moved into place only when all of them are complete.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pleach_core::export::Output;
-use pleach_core::{Diagnostic, Result};
+use pleach_core::{Diagnostic, Document, Result};
 use tempfile::TempDir;
 
 const PREFIX: &str = ".pleach-unfinished-";
@@ -91,8 +92,18 @@ impl Staging {
         Ok(Box::new(BufWriter::with_capacity(64 << 10, Appender { staged, target })))
     }
 
+    /// Refuses to go on if one of the files would replace a source.
+    pub fn spare(&self, sources: &[Document]) -> Result<()> {
+        let replaced: HashSet<_> = self.moves.iter().filter_map(|(_, target)| target.canonicalize().ok()).collect();
+        let is_replaced = |path: &&Path| path.canonicalize().is_ok_and(|path| replaced.contains(&path));
+        match sources.iter().map(|source| Path::new(&*source.name)).find(is_replaced) {
+            Some(path) => Err(cannot_write(path, &"it is also read").with_remedy("give --out another name")),
+            None => Ok(()),
+        }
+    }
+
     /// Puts every file in place, or none.
-    pub fn commit(&mut self) -> Result<Vec<Diagnostic>> {
+    pub fn commit(&self) -> Result<Vec<Diagnostic>> {
         let _no_interruption = unfinished();
         let failed = |error: io::Error| cannot_write(&self.target, &error);
         if let Some(parent) = self.target.parent() {
@@ -119,7 +130,7 @@ impl Staging {
     /// A table that the source no longer has would otherwise pass for part of this run.
     fn note_other_files(&self) -> Option<Diagnostic> {
         let extension = self.moves.first().filter(|_| self.is_folder)?.1.extension()?;
-        let ours: std::collections::HashSet<_> = self.moves.iter().map(|(_, target)| target).collect();
+        let ours: HashSet<_> = self.moves.iter().map(|(_, target)| target).collect();
         let paths = fs::read_dir(&self.target).ok()?.flatten().map(|entry| entry.path());
         let others = paths.filter(|path| path.extension() == Some(extension) && !ours.contains(path));
         let mut names: Vec<_> = others.filter_map(|path| Some(path.file_name()?.display().to_string())).collect();
