@@ -38,9 +38,11 @@ pub struct Choices {
 
 impl Choices {
     pub fn detect(&self, sources: &Sources) -> Result<Detection> {
-        let options =
-            detect::Options { entry_point: self.entry_point.clone(), text: self.text, namespaces: Namespaces::new() };
-        detect::detect(&survey(sources)?, &options)
+        detect::detect(&survey(sources)?, &self.options())
+    }
+
+    pub fn options(&self) -> detect::Options {
+        detect::Options { entry_point: self.entry_point.clone(), text: self.text, namespaces: Namespaces::new() }
     }
 }
 
@@ -56,8 +58,8 @@ pub fn survey(sources: &Sources) -> Result<Summary> {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let sources = arguments.source.open_for(None, Purpose::Detection)?;
     let Detection { mut definition, candidates, mut diagnostics } = arguments.choices.detect(&sources)?;
-    if let Some(source) = sources.web {
-        diagnostics.extend(definition.set_web_source(&source));
+    if let Some(source) = &sources.web {
+        diagnostics.extend(definition.set_web_source(source));
     } else if arguments.source.encoding.is_some() {
         definition.source = Some(Source { encoding: arguments.source.encoding, ..Source::default() });
     }
@@ -69,5 +71,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             say(format_args!("  {}  ({})", printable(&candidate.path), counted(candidate.records, "record")));
         }
     }
+    crate::suggest::mention_for(&definition, &sources);
     Ok(ExitCode::SUCCESS)
 }

@@ -1,7 +1,9 @@
 //! The `pleach` command.
 
+mod choice;
 mod completions;
 mod detect;
+mod diff;
 mod output;
 mod page;
 mod preview;
@@ -11,6 +13,7 @@ mod read;
 mod serve;
 mod service;
 mod source;
+mod suggest;
 
 use std::process::ExitCode;
 
@@ -42,6 +45,10 @@ enum Command {
     Login(service::login::Arguments),
     /// Print ready behaviours for well-known services
     Preset(service::preset::Arguments),
+    /// Compare a definition with its source, and exit with 1 if the source has changed
+    Diff(diff::Arguments),
+    /// List ways to make the tables more useful, and apply them
+    Suggest(suggest::Arguments),
     /// Serve the workbench and its proxy on this machine
     Serve(serve::Arguments),
     /// Print completions for a shell
@@ -55,6 +62,8 @@ fn main() -> ExitCode {
         Command::Query(arguments) => query::run(arguments),
         Command::Login(arguments) => service::login::run(arguments),
         Command::Preset(arguments) => service::preset::run(arguments),
+        Command::Diff(arguments) => diff::run(arguments),
+        Command::Suggest(arguments) => suggest::run(arguments),
         Command::Serve(arguments) => serve::run(arguments),
         Command::Completions(arguments) => completions::run(arguments, Arguments::command()),
     };

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use pleach_core::advice::Adviser;
 use pleach_core::definition::FieldType;
 use pleach_core::diagnostic::{counted, printable};
 use pleach_core::read::{self, Reader};
@@ -65,13 +66,18 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let tables = reader.tables().to_vec();
     let (mut export, mut preview) = (arguments.output.open(&tables, &sources.documents)?, Preview::new(&tables));
 
+    let mut adviser = Adviser::new(&definition);
+
     let progress = Progress::new("Reading", sources.size());
     for document in &sources.documents {
         reader.start(document)?;
         while let Some(batches) = reader.next_batches()? {
             match &mut export {
                 Some(export) => export.write(batches)?,
-                None => batches.iter().for_each(|batch| preview.add(batch)),
+                None => batches.iter().for_each(|batch| {
+                    preview.add(batch);
+                    adviser.add(batch);
+                }),
             }
             progress.set(reader.bytes_read());
         }
@@ -85,7 +91,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         None => print(preview.render(&report.rows))?,
     }
     diagnostics.iter().for_each(say);
-    if !is_preview {
+    if is_preview {
+        crate::suggest::mention(&adviser.finish());
+    } else {
         for (table, rows) in tables.iter().zip(report.rows) {
             say(format_args!("{}: {}", printable(&table.name), counted(rows, "row")));
         }

@@ -49,6 +49,19 @@ impl Saved {
         let text = document.text()?;
         Ok(Self { definition: Definition::from_toml(&document.name, &text)?, path: path.into(), text })
     }
+
+    /// Replaces the file in one step, keeping its comments.
+    pub fn write_back(&self, definition: &Definition) -> Result<()> {
+        if *definition == self.definition {
+            return Ok(());
+        }
+        let mut text = definition.update_toml(&self.text)?;
+        // Decoding dropped the mark, without which some Windows programs misread the file.
+        if fs::read(&self.path).is_ok_and(|old| old.starts_with("\u{feff}".as_bytes())) {
+            text.insert(0, '\u{feff}');
+        }
+        crate::output::replace_file(&self.path, &text)
+    }
 }
 
 impl Arguments {

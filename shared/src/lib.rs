@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 pub mod advice;
+pub mod changes;
 pub mod dataset;
 pub mod definition;
 pub mod detect;

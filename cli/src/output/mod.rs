@@ -75,3 +75,11 @@ impl Drop for Export {
         _ = self.wait_for_writer();
     }
 }
+
+/// Writes `text` to `path`, which stays as it was unless all of it is written.
+pub fn replace_file(path: &std::path::Path, text: &str) -> Result<()> {
+    let mut staging = staging::Staging::for_file(path)?;
+    let (staged, _) = staging.reserve("")?;
+    std::fs::write(staged, text).map_err(|error| staging::cannot_write(path, &error))?;
+    staging.commit().map(drop)
+}

@@ -1,11 +1,12 @@
 //! Suggestions that would make right tables more useful, each with a ready fix.
 //!
-//! They come from the rows alone, so they suit a definition that the user has edited as well as a detected one.
+//! Most come from the rows alone, so they suit a definition that the user has edited as well as a detected one.
 
 mod cells;
 mod columns;
 mod pairs;
 mod report;
+mod source;
 mod spellings;
 mod twins;
 mod types;
@@ -17,6 +18,8 @@ use serde::{Deserialize, Serialize};
 use crate::definition::Definition;
 use crate::diagnostic::{Diagnostic, listed};
 use crate::table::Batch;
+
+pub use source::for_source;
 
 /// A change worth considering. Its diagnostic always has a fix.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,9 +36,9 @@ pub struct Suggestion {
 pub enum Kind {
     /// Turns a name/value list or a report's cells into columns.
     Columns,
-    /// Gives a field that matches several values a transaction. Reading reports these.
+    /// Gives a field that matches several values a transaction.
     Several,
-    /// Adds values from outside the entry point. Detection reports these.
+    /// Adds values from outside the entry point.
     Outside,
     /// Retypes text that holds numbers.
     Numbers,
@@ -97,7 +100,7 @@ impl<'a> Adviser<'a> {
 }
 
 impl Suggestion {
-    pub fn new(kind: Kind, diagnostic: Diagnostic) -> Self {
+    fn new(kind: Kind, diagnostic: Diagnostic) -> Self {
         Self { kind, ambiguous: false, diagnostic }
     }
 }
@@ -114,6 +117,6 @@ impl Kind {
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&format!("{self:?}").to_lowercase())
+        f.pad(&format!("{self:?}").to_lowercase())
     }
 }

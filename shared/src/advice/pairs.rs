@@ -19,11 +19,18 @@ const MAX_PAIR_FIELDS: usize = 4;
 pub(super) struct Pairs {
     name: usize,
     value: usize,
-    /// For each name, the last parent that had it and its values.
-    names: IndexMap<String, (u64, Values)>,
+    names: IndexMap<String, Named>,
     rows: usize,
     parents: usize,
     last_parent: u64,
+}
+
+/// The rows that have one name.
+#[derive(Default)]
+struct Named {
+    first_parent: u64,
+    last_parent: u64,
+    values: Values,
 }
 
 impl Pairs {
@@ -43,8 +50,9 @@ impl Pairs {
             let Some(name) = name.filter(|name| !name.is_empty()) else { return false };
             self.parents += usize::from(std::mem::replace(&mut self.last_parent, parent) != parent);
             let index = self.names.get_index_of(name);
-            let index = index.unwrap_or_else(|| self.names.insert_full(name.into(), Default::default()).0);
-            let (last_parent, values) = &mut self.names[index];
+            let new = || Named { first_parent: parent, ..Named::default() };
+            let index = index.unwrap_or_else(|| self.names.insert_full(name.into(), new()).0);
+            let Named { last_parent, values, .. } = &mut self.names[index];
             values.add(value);
             std::mem::replace(last_parent, parent) != parent && self.names.len() <= MAX_NAMES
         })
@@ -54,10 +62,20 @@ impl Pairs {
     pub fn columns(&self, definition: &Definition, list: &Transaction) -> Option<Vec<Field>> {
         let (source, path) = (&list.fields[self.value], list.path.as_ref()?);
         let (name_path, value_path) = (inner_path(definition, &list.fields[self.name])?, source.path.as_ref()?);
-        let column = |(name, (_, values)): (&String, &(u64, Values))| {
+        let column = |(name, Named { values, .. }): (&String, &Named)| {
             values.field(source, name.clone(), path_into(path, &equals(definition.format, name_path, name), value_path))
         };
         Some(self.names.iter().map(column).collect())
+    }
+
+    /// For each name, the `_id` of the first parent that had it.
+    pub fn first_parents(&self) -> impl Iterator<Item = u64> {
+        self.names.values().map(|named| named.first_parent)
+    }
+
+    /// Names that hardly recur from one parent to the next are data, not headings.
+    pub fn are_headings(&self) -> bool {
+        if self.parents <= 1 { self.rows > 1 } else { self.rows * 2 >= self.names.len() * 3 }
     }
 
     pub fn name_field<'a>(&self, list: &'a Transaction) -> &'a str {
@@ -65,9 +83,7 @@ impl Pairs {
     }
 
     pub fn suggest(&self, definition: &Definition, index: usize) -> Option<Suggestion> {
-        // Names that hardly recur from one parent to the next are data, not headings.
-        let recur = if self.parents == 1 { self.rows > 1 } else { self.rows * 2 >= self.names.len() * 3 };
-        let list = Some(&definition.transactions[index]).filter(|_| recur && self.rows > 0)?;
+        let list = Some(&definition.transactions[index]).filter(|_| self.are_headings())?;
         let parent = definition.transaction(list.parent.as_ref()?)?;
         let mut names = Names::of_fields(parent);
         let mut edits = Vec::new();

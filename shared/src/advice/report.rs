@@ -24,7 +24,11 @@ impl Seen<'_> {
     pub fn suggest(&self) -> (Vec<Suggestion>, HashSet<usize>) {
         let headings: Vec<usize> = (0..self.cells.len()).filter(|&index| self.labels(index).is_some()).collect();
         let mut reports: IndexMap<usize, Vec<usize>> = IndexMap::new();
-        for (index, cells) in self.cells.iter().enumerate().filter(|(_, cells)| cells.values.is_some()) {
+        // Cells that carry their own names are safer read by name.
+        let is_unnamed = |index: usize| !self.pairs[index].as_ref().is_some_and(Pairs::are_headings);
+        for (index, cells) in
+            self.cells.iter().enumerate().filter(|(index, cells)| cells.values.is_some() && is_unnamed(*index))
+        {
             let fitting = headings.iter().filter(|&&at| at != index && self.cells[at].length == cells.length);
             let shared_words = |&&at: &&usize| self.cells[at].words.iter().filter(|w| cells.words.contains(w)).count();
             // A lone row looks like headings too, but the headings come first.
@@ -157,15 +161,17 @@ impl Seen<'_> {
                 }
             }
         }
-        // The first cell names the row, so what is attached to it identifies the row.
+        // What is attached to cells, such as an account's id, is read from the cell that had it first.
         let children = self.definition.transactions.iter().zip(self.pairs);
         for (child, pairs) in children.filter(|(child, _)| child.parent.as_ref() == Some(&list.name)) {
             let pairs = pairs.as_ref()?;
-            for field in pairs.columns(self.definition, child)? {
-                let heading = heading(0);
+            for (field, cell) in pairs.columns(self.definition, child)?.into_iter().zip(pairs.first_parents()) {
+                let position = (cell as usize - 1) % positions.len();
+                let heading = heading(position);
                 let name =
                     if field.name.eq_ignore_ascii_case(&heading) { pairs.name_field(child) } else { &field.name };
-                let (name, path) = (format!("{heading}_{name}"), path_into(path, "1", field.path.as_ref()?));
+                let (name, path) =
+                    (format!("{heading}_{name}"), path_into(path, &(position + 1).to_string(), field.path.as_ref()?));
                 extras.push(Field { name, path: Some(path), ..field });
             }
         }

@@ -11,7 +11,9 @@ use crate::table::Batch;
 use crate::value::{self, Extent, Scalar};
 
 /// The last word of a field whose digits name something, and are not a quantity.
-const CODE_WORDS: [&str; 27] = [
+const CODE_WORDS: [&str; 29] = [
+    "identifier",
+    "by",
     "id",
     "ids",
     "key",
@@ -90,7 +92,8 @@ impl Types {
     pub fn new(definition: &Definition) -> Self {
         let spellings = Spelling::all();
         let tables = definition.transactions.iter();
-        let tables = tables.map(|table| table.fields.iter().map(|field| Evidence::new(field, &spellings)).collect());
+        let tables = tables
+            .map(|table| table.fields.iter().map(|field| Evidence::new(&table.name, field, &spellings)).collect());
         Self { tables: tables.collect(), spellings }
     }
 
@@ -173,13 +176,18 @@ fn retyping(
 }
 
 impl Evidence {
-    fn new(field: &Field, spellings: &[Spelling]) -> Self {
+    fn new(table: &str, field: &Field, spellings: &[Spelling]) -> Self {
         if field.path.is_none() || field.format.is_some() {
             return Self::default();
         }
-        let words = words(&field.name);
+        let mut words = [words(table), words(&field.name)].concat();
+        let mut start = words.len() - self::words(&field.name).len();
+        // `identifier.value` and `id_2` are named by the word before.
+        while words.pop_if(|last| last == "value" || last.parse::<u8>().is_ok()).is_some() {
+            start = start.min(words.len().saturating_sub(1));
+        }
         let is_code = words.last().is_some_and(|word| CODE_WORDS.contains(&word.as_str()));
-        let is_date = !is_code && words.iter().any(|word| DATE_WORDS.contains(&word.as_str()));
+        let is_date = !is_code && words[start..].iter().any(|word| DATE_WORDS.contains(&word.as_str()));
         let is_text = field.kind == FieldType::Text;
         let possible = |spelling: &Spelling| match spelling.digits_only {
             true => is_date && (is_text || field.kind.is_number()),

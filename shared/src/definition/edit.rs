@@ -4,12 +4,15 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::check::did_you_mean;
-use super::{Acknowledged, Definition, Field, FieldType, Lookup, Parameter, Source, Transaction};
+use super::{Acknowledged, Definition, Field, FieldType, Format, Lookup, Parameter, Source, Transaction};
 use crate::diagnostic::{Diagnostic, Result, quoted};
 
 /// One change to a definition. Transactions and fields are named as they are before it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Edit {
+    SetFormat {
+        format: Format,
+    },
     SetEntryPoint {
         path: String,
     },
@@ -141,6 +144,7 @@ impl Definition {
 
     fn make(&mut self, edit: Edit) -> Result<()> {
         match edit {
+            Edit::SetFormat { format } => self.format = format,
             Edit::SetEntryPoint { path } => self.entry_point = path,
             Edit::DeclareNamespace { prefix, uri } => set(&mut self.namespaces, prefix, Some(uri)),
             Edit::RemoveNamespace { prefix } => set(&mut self.namespaces, prefix, None),

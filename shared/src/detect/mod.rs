@@ -5,16 +5,16 @@ mod envelope;
 mod keys;
 mod layout;
 mod naming;
-mod outside;
+pub(crate) mod outside;
 mod recursion;
 mod syntax;
 
 use serde::{Deserialize, Serialize};
 
-use crate::definition::{Definition, Namespaces, Transaction};
+use crate::definition::{Definition, Namespaces};
 use crate::diagnostic::{Diagnostic, Result, Severity, quoted};
 use crate::path::{Path, Place, Role, diagnose, shapes};
-use crate::summary::{Shape, Summary, declare};
+use crate::summary::{Shape, Summary};
 pub(crate) use envelope::holds_data;
 use layout::Layout;
 pub(crate) use syntax::Syntax;
@@ -48,8 +48,7 @@ pub struct Candidate {
 
 /// A definition under which every value below the entry point lands in a cell.
 pub fn detect(summary: &Summary, options: &Options) -> Result<Detection> {
-    let mut namespaces = options.namespaces.clone();
-    summary.namespaces.iter().for_each(|(prefix, uri)| declare(&mut namespaces, uri, prefix, ""));
+    let namespaces = summary.namespaces_after(&options.namespaces);
     let syntax = Syntax { format: summary.format, namespaces: &namespaces };
 
     let entry_point = options.entry_point.clone().unwrap_or_else(|| entry::propose(summary, syntax));
@@ -69,7 +68,14 @@ pub fn detect(summary: &Summary, options: &Options) -> Result<Detection> {
     }
     let layout = Layout::of(records.unwrap_or_default(), &path, syntax, options.text)?;
     diagnostics.extend(layout.diagnostics);
-    diagnostics.extend(outside::suggestion(summary, &path, &layout.transactions[0], syntax, options.text));
+    diagnostics.extend(outside::suggestion(
+        summary,
+        &path,
+        &layout.transactions[0],
+        syntax,
+        options.text,
+        Default::default(),
+    ));
 
     let others = entry::candidates(summary, syntax).into_iter().filter(|other| other.path != chosen.path);
     let candidates = [chosen.clone()].into_iter().chain(others).collect();
@@ -78,9 +84,11 @@ pub fn detect(summary: &Summary, options: &Options) -> Result<Detection> {
     Ok(Detection { definition, candidates, diagnostics })
 }
 
-/// The transactions for records of one shape that `path` leads to. The first is theirs, and has no path or parent.
-pub(crate) fn transactions(records: Shape, path: &Path, syntax: Syntax) -> Result<Vec<Transaction>> {
-    Layout::of(records, path, syntax, false).map(|layout| layout.transactions)
+/// The transactions for records of one shape. The first is theirs, and has no path or parent.
+pub(crate) fn within(records: Shape, syntax: Syntax) -> Result<Definition> {
+    let path = Path::parse(syntax.format, ".", syntax.namespaces, Role::Records)?;
+    let transactions = Layout::of(records, &path, syntax, false)?.transactions;
+    Ok(Definition { transactions, ..Definition::new(syntax.format, ".") })
 }
 
 /// The error for an entry point that leads to nothing, with the path that it should be if one is likely.

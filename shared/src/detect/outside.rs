@@ -19,14 +19,17 @@ struct Search<'a> {
 }
 
 /// Names what lies outside the entry point, and offers its single values as fields of the root.
-pub(super) fn suggestion(
+///
+/// `inside` holds the shapes that fields read already.
+pub(crate) fn suggestion(
     summary: &Summary,
     entry_point: &Path,
     root: &Transaction,
     syntax: Syntax,
     as_text: bool,
+    mut inside: foldhash::HashSet<*const Shape>,
 ) -> Option<Diagnostic> {
-    let inside = entry_point.reach(&[Place::top(summary)]).found.iter().map(|place| &raw const *place.shape).collect();
+    inside.extend(entry_point.reach(&[Place::top(summary)]).found.iter().map(|place| &raw const *place.shape));
     let mut search = Search { syntax, inside, single: Vec::new(), repeating: Vec::new() };
     search.visit(&summary.root, "/", &mut Vec::new(), false);
     let paths: Vec<&String> = search.single.iter().map(|(_, path, _)| path).chain(&search.repeating).collect();

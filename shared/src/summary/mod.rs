@@ -31,6 +31,13 @@ impl Summary {
         Ok(survey.finish())
     }
 
+    /// `known`, followed by the documents' other namespaces under prefixes that are still free.
+    pub fn namespaces_after(&self, known: &Namespaces) -> Namespaces {
+        let mut namespaces = known.clone();
+        self.namespaces.iter().for_each(|(prefix, uri)| declare(&mut namespaces, uri, prefix, ""));
+        namespaces
+    }
+
     /// The prefix that paths use for `namespace`; empty for none.
     pub fn prefix(&self, namespace: &str) -> &str {
         prefix_in(&self.namespaces, namespace).unwrap_or_default()

@@ -53,8 +53,16 @@ impl Path {
             Ok(found) => reach.found = found,
             Err(stop) => reach.stop = Some(*stop),
         }
-        reach.is_blank = reach.stop.as_ref().is_some_and(|stop| stop.from.iter().all(Place::is_blank));
+        reach.is_blank = reach.stop.as_ref().is_some_and(Stop::is_blank);
         reach
+    }
+}
+
+impl Stop<'_> {
+    /// An empty element says nothing of its children, but one that has attributes shows which it has.
+    fn is_blank(&self) -> bool {
+        let wants_attribute = matches!(self.hop.kind, Move::Along(Axis::Attribute, _));
+        self.from.iter().all(|place| place.is_blank() && (!wants_attribute || place.shape.attributes.is_empty()))
     }
 }
 

@@ -1,0 +1,84 @@
+//! `pleach diff`: how a source has drifted from its definition.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use pleach_core::Result;
+use pleach_core::changes::{Change, Decision, Kind, compare_values};
+use pleach_core::diagnostic::{counted, printable};
+use pleach_core::path::diagnose;
+
+use crate::choice::Choice;
+use crate::detect::survey;
+use crate::output::{print, say};
+use crate::source::{self, Saved};
+
+const KINDS: [Kind; 6] =
+    [Kind::Initialise, Kind::FieldAdded, Kind::FieldRenamed, Kind::FieldGone, Kind::TypeWidened, Kind::NowRepeats];
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    source: source::Arguments,
+    /// The definition to compare
+    #[arg(long, short, value_name = "FILE")]
+    definition: PathBuf,
+    /// Change the definition: all but removals, or those of some numbers or kinds, as in --apply=1,gone
+    #[arg(long, value_name = "WHICH", num_args = 0.., require_equals = true, value_delimiter = ',')]
+    apply: Option<Vec<String>>,
+    /// Note in the definition that changes are not to be raised again: all that are not applied, or some
+    #[arg(long, value_name = "WHICH", num_args = 0.., require_equals = true, value_delimiter = ',')]
+    acknowledge: Option<Vec<String>>,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let saved = Saved::load(&arguments.definition)?;
+    let sources = arguments.source.open(Some(&saved))?;
+    let summary = survey(&sources)?;
+    let changes = compare_values(&saved.definition, &summary, &sources.documents)?;
+    let choose = |words: &Option<Vec<String>>| words.as_ref().map(|words| Choice::new(words, &KINDS, changes.len()));
+    let (apply, acknowledge) = (choose(&arguments.apply), choose(&arguments.acknowledge));
+    let decide = |(index, change): (usize, &Change)| {
+        let names = |choice: &Option<Choice>, is_usual| {
+            choice.as_ref().is_some_and(|choice| choice.numbers(index) || choice.covers(change.kind, is_usual))
+        };
+        match change.proposed() == Decision::Apply {
+            _ if names(&acknowledge, false) => Decision::Acknowledge,
+            is_usual if names(&apply, is_usual) => Decision::Apply,
+            _ if names(&acknowledge, true) => Decision::Acknowledge,
+            _ => Decision::Skip,
+        }
+    };
+    let decisions: Vec<Decision> = changes.iter().enumerate().map(decide).collect();
+    let mut definition = saved.definition.clone();
+    definition.apply_all(changes.iter().zip(&decisions).flat_map(|(change, decision)| change.edits(*decision)))?;
+    saved.write_back(&definition)?;
+
+    let is_deciding = apply.is_some() || acknowledge.is_some();
+    for (index, (change, decision)) in changes.iter().zip(&decisions).enumerate() {
+        let outcome = match decision {
+            Decision::Skip if !is_deciding => "",
+            Decision::Skip => " (skipped)",
+            Decision::Apply => " (applied)",
+            Decision::Acknowledge => " (acknowledged)",
+        };
+        print(format_args!("{:>3}  {:<8} {}{outcome}\n", index + 1, change.kind, printable(&change.message)))?;
+    }
+    if changes.is_empty() {
+        // An empty source matches any definition, which deserves a word.
+        diagnose::definition(&definition, &summary).iter().for_each(say);
+        say("No changes.");
+    } else if !is_deciding {
+        let count = counted(changes.len() as u64, "change");
+        say(format_args!(
+            "{count}. --apply makes all but removals, --apply=1,2 some; --acknowledge stops raising them."
+        ));
+        return Ok(ExitCode::FAILURE);
+    } else if definition != saved.definition {
+        // A moved transaction shows its own changes only once it finds its records again.
+        let left = compare_values(&definition, &summary, &sources.documents)?.len();
+        let left = if left == 0 { String::new() } else { format!(", leaving {}", counted(left as u64, "change")) };
+        say(format_args!("Updated {}{left}.", printable(&saved.path.to_string_lossy())));
+    }
+    Ok(ExitCode::SUCCESS)
+}

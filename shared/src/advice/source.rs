@@ -1,0 +1,45 @@
+//! Every suggestion for a source, including those about what no row shows.
+
+use super::{Adviser, Kind, Suggestion};
+use crate::changes::shapes_read;
+use crate::definition::{Definition, Edit};
+use crate::detect::{Syntax, outside};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::input::Document;
+use crate::path::{Path, Role, diagnose};
+use crate::read::{OnMisfit, Options, Reader};
+use crate::summary::Summary;
+
+/// Reads `documents`, which `summary` describes, and gives the suggestions of every kind.
+pub fn for_source(definition: &Definition, summary: &Summary, documents: &[Document]) -> Result<Vec<Suggestion>> {
+    let mut reader = Reader::new(definition, Options { on_misfit: OnMisfit::Keep, ..Options::default() })?;
+    let mut adviser = Adviser::new(definition);
+    for document in documents {
+        reader.start(document)?;
+        while let Some(batches) = reader.next_batches()? {
+            batches.iter().for_each(|batch| adviser.add(batch));
+        }
+    }
+    let mut suggestions = adviser.finish();
+    let several = diagnose::definition(definition, summary).into_iter().filter(adds_transaction);
+    suggestions.extend(several.map(|diagnostic| Suggestion::new(Kind::Several, diagnostic)));
+    suggestions.extend(left_outside(definition, summary).map(|diagnostic| Suggestion::new(Kind::Outside, diagnostic)));
+    suggestions.sort_by_key(|suggestion| suggestion.kind);
+    Ok(suggestions)
+}
+
+fn adds_transaction(diagnostic: &Diagnostic) -> bool {
+    diagnostic.fix.iter().flat_map(|fix| &fix.edits).any(|edit| matches!(edit, Edit::AddTransaction { .. }))
+}
+
+fn left_outside(definition: &Definition, summary: &Summary) -> Option<Diagnostic> {
+    let namespaces = summary.namespaces_after(&definition.namespaces);
+    let entry_point = Path::parse(definition.format, &definition.entry_point, &namespaces, Role::Records).ok()?;
+    let (root, syntax) =
+        (definition.transactions.first()?, Syntax { format: definition.format, namespaces: &namespaces });
+    let mut diagnostic =
+        outside::suggestion(summary, &entry_point, root, syntax, false, shapes_read(definition, summary))?;
+    let new = namespaces.into_iter().skip(definition.namespaces.len());
+    diagnostic.fix.as_mut()?.edits.extend(new.map(|(prefix, uri)| Edit::DeclareNamespace { prefix, uri }));
+    Some(diagnostic)
+}

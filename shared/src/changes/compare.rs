@@ -1,0 +1,80 @@
+//! Compares a definition with a summary of its source, one transaction at a time.
+
+use super::coverage::Coverage;
+use super::proposals::Comparison;
+use super::widening::{self, Verdict};
+use super::{Change, Kind};
+use crate::definition::{Definition, Edit};
+use crate::detect;
+use crate::diagnostic::{Diagnostic, Result, Severity, counted, quoted};
+use crate::input::Document;
+use crate::names::Names;
+use crate::path::diagnose;
+use crate::summary::Summary;
+
+/// The changes that would bring `definition` up to date with the source that `summary` describes.
+///
+/// A summary cannot show whether values fit a field that has a format or a filter; [`compare_values`] can.
+pub fn compare(definition: &Definition, summary: &Summary) -> Result<Vec<Change>> {
+    run(definition, summary, None)
+}
+
+/// Like [`compare`], but reads the summarised `documents` again if only their values can settle a field's type.
+pub fn compare_values(definition: &Definition, summary: &Summary, documents: &[Document]) -> Result<Vec<Change>> {
+    run(definition, summary, Some(documents))
+}
+
+fn run(definition: &Definition, summary: &Summary, documents: Option<&[Document]>) -> Result<Vec<Change>> {
+    if definition.transactions.is_empty() {
+        return Ok(vec![initialise(definition, summary)?]);
+    }
+    definition.check()?;
+    if definition.format != summary.format {
+        let message = format!("the definition is for {}, but the source is {}", definition.format, summary.format);
+        return Err(Diagnostic::error(message));
+    }
+    if let Some(error) =
+        diagnose::definition(definition, summary).into_iter().find(|one| one.severity == Severity::Error)
+    {
+        return Err(error);
+    }
+    let names: Vec<&str> = definition.transactions.iter().map(|transaction| transaction.name.as_str()).collect();
+    let mut comparison = Comparison {
+        definition,
+        coverage: Coverage::new(definition, summary),
+        namespaces: summary.namespaces_after(&definition.namespaces),
+        names: Names::unlimited().without(&names),
+        misfits: None,
+        changes: Vec::new(),
+    };
+    let is_in_doubt = (0..names.len())
+        .flat_map(|index| comparison.verdicts(index))
+        .any(|verdict| matches!(verdict, Verdict::Doubtful(_)));
+    comparison.misfits = documents.filter(|_| is_in_doubt).map(|all| widening::misfits(definition, all)).transpose()?;
+    let parents = definition.parents();
+    for index in 0..names.len() {
+        let children = (index..names.len()).filter(|&child| parents[child] == Some(index));
+        let gone = children.filter(|&child| comparison.coverage.transactions[child].is_gone).collect::<Vec<_>>();
+        comparison.transaction(index, &gone)?;
+    }
+    Ok(comparison.changes)
+}
+
+fn initialise(definition: &Definition, summary: &Summary) -> Result<Change> {
+    let entry_point = Some(definition.entry_point.clone()).filter(|path| !path.trim().is_empty());
+    let options = detect::Options { entry_point, namespaces: definition.namespaces.clone(), ..Default::default() };
+    let detected = detect::detect(summary, &options)?.definition;
+    let fields = detected.transactions.iter().map(|transaction| transaction.fields.len() as u64).sum();
+    let message = format!(
+        "start from what was detected: {} and {} at {}",
+        counted(detected.transactions.len() as u64, "transaction"),
+        counted(fields, "field"),
+        quoted(&detected.entry_point)
+    );
+    let root = detected.transactions.first().map(|root| root.name.clone()).unwrap_or_default();
+    let mut edits =
+        vec![Edit::SetFormat { format: detected.format }, Edit::SetEntryPoint { path: detected.entry_point }];
+    edits.extend(detected.namespaces.into_iter().map(|(prefix, uri)| Edit::DeclareNamespace { prefix, uri }));
+    edits.extend(detected.transactions.into_iter().map(|transaction| Edit::AddTransaction { transaction }));
+    Ok(Change::new(Kind::Initialise, &root, message, edits, Vec::new()))
+}

@@ -1,0 +1,179 @@
+//! Which places of a summary a definition reads.
+//!
+//! Going by place rather than by the text of paths makes names, prefixes and filters irrelevant to a comparison.
+
+use std::iter::successors;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::definition::{Definition, Difference, Field, Format, Namespaces, Transaction};
+use crate::path::{Path, Place, Reach, Role, Target};
+use crate::summary::{Shape, Summary};
+
+/// A shape's identity within its summary.
+pub(super) type Key = *const Shape;
+
+pub(super) fn key(place: &Place) -> Key {
+    place.shape
+}
+
+/// `place`, and each place around it from the inside out.
+pub(super) fn outwards<'a, 's>(place: &'a Place<'s>) -> impl Iterator<Item = &'a Place<'s>> {
+    successors(Some(place), |place| place.owner())
+}
+
+/// Follows a definition's paths through a summary.
+#[derive(Clone, Copy)]
+pub(super) struct Walker<'a> {
+    pub format: Format,
+    pub namespaces: &'a Namespaces,
+}
+
+/// What one field finds.
+#[derive(Default)]
+pub(super) struct Finding<'s> {
+    /// Where its values come from; none if they are keys, positions or calculated.
+    pub places: Vec<Place<'s>>,
+    /// Whether it reads every value there.
+    pub is_exact: bool,
+    pub is_gone: bool,
+}
+
+/// What one transaction finds.
+#[derive(Default)]
+pub(super) struct Records<'s> {
+    pub places: Vec<Place<'s>>,
+    /// Whether its path has no filter or position, and nor have those of its ancestors.
+    pub is_exact: bool,
+    pub is_gone: bool,
+    pub fields: Vec<Finding<'s>>,
+}
+
+pub(super) struct Coverage<'s> {
+    pub transactions: Vec<Records<'s>>,
+    /// The transactions whose records stand at a place.
+    pub owners: HashMap<Key, Vec<usize>>,
+    pub read: HashSet<Key>,
+    /// Places that the user wants left unread, with all that they hold.
+    pub ignored: HashSet<Key>,
+}
+
+/// The shapes whose values `definition` reads, or is told to leave.
+pub(crate) fn shapes_read(definition: &Definition, summary: &Summary) -> HashSet<Key> {
+    let Coverage { mut read, ignored, .. } = Coverage::new(definition, summary);
+    read.extend(ignored);
+    read
+}
+
+impl Walker<'_> {
+    fn parse(self, path: &str, role: Role) -> Option<Path> {
+        Path::parse(self.format, path, self.namespaces, role).ok().filter(|path| path.placeholders().is_empty())
+    }
+
+    pub fn reach<'s>(self, path: &str, role: Role, from: &[Place<'s>]) -> Reach<'s> {
+        self.parse(path, role).map(|path| path.reach(from)).unwrap_or_else(|| {
+            let mut unknown = Reach::default();
+            unknown.is_unknown = true;
+            unknown
+        })
+    }
+
+    /// `places`, and the items of any JSON lists at them.
+    fn with_items<'s>(self, mut places: Vec<Place<'s>>) -> Vec<Place<'s>> {
+        if places.iter().any(|place| place.shape.lists > 0) {
+            let items = self.reach("[]", Role::Query, &places).found;
+            places.extend(items.into_iter().filter(|item| !item.is_lone()));
+        }
+        places
+    }
+
+    /// The records that `path` leads to, and those `nested` in them.
+    pub fn records<'s>(self, path: &str, nested: &[String], from: &[Place<'s>]) -> Reach<'s> {
+        let mut reach = self.reach(path, Role::Records, from);
+        let mut known: HashSet<Key> = reach.found.iter().map(key).collect();
+        let mut level = reach.found.clone();
+        while !level.is_empty() {
+            level = nested.iter().flat_map(|path| self.reach(path, Role::Records, &level).found).collect();
+            level.retain(|place| known.insert(key(place)));
+            reach.found.extend(level.clone());
+        }
+        reach
+    }
+
+    /// What `field` finds from `records`, and what else its path looks at.
+    pub fn field<'s>(self, field: &Field, records: &[Place<'s>]) -> (Finding<'s>, Vec<Place<'s>>) {
+        let Some(path) = field.path.as_ref().filter(|_| !records.is_empty()) else { return Default::default() };
+        let Some(parsed) = self.parse(path, Role::Field) else { return Default::default() };
+        let target = parsed.plain().map_or(Target::Value, |plain| plain.target);
+        if matches!(target, Target::Key | Target::SiblingPosition) || path.ends_with("key()") {
+            return Default::default();
+        }
+        let top = outwards(&records[0]).last().filter(|_| !field.relative).map(std::slice::from_ref);
+        let reach = parsed.reach(top.unwrap_or(records));
+        let (places, mut seen) = (self.with_items(reach.found), reach.tested);
+        if self.format == Format::Xml && target == Target::Value && places.iter().any(|place| place.shape.objects > 0) {
+            seen.extend(self.reach(".//*", Role::Query, &places).found);
+        }
+        let is_now_object = self.format == Format::Json
+            && places.iter().all(|place| place.shape.values.count == 0)
+            && places.iter().any(|place| !place.shape.members.is_empty());
+        let is_gone = is_now_object || places.is_empty() && !reach.is_blank && !reach.is_unknown;
+        // A position among items that the summary keeps apart is as exact as a name.
+        let is_exact = reach.is_exact || parsed.plain().is_some() && places.iter().all(is_positional);
+        (Finding { places, is_exact, is_gone }, seen)
+    }
+}
+
+fn is_positional(place: &Place) -> bool {
+    let holders = place.owner().into_iter().flat_map(|owner| owner.shape.members.iter().chain([owner.shape]));
+    let mut rows = holders.flat_map(|list| [Some(list), list.rest.as_deref()]).flatten();
+    rows.any(|row| row.positions.as_ptr_range().contains(&key(place)))
+}
+
+impl<'s> Coverage<'s> {
+    pub fn new(definition: &Definition, summary: &'s Summary) -> Self {
+        let walker = Walker { format: definition.format, namespaces: &definition.namespaces };
+        let (owners, read, ignored) = Default::default();
+        let mut coverage = Self { transactions: Vec::new(), owners, read, ignored };
+        let top = Records { places: vec![Place::top(summary)], is_exact: true, ..Records::default() };
+        for (transaction, parent) in definition.transactions.iter().zip(definition.parents()) {
+            let from = parent.and_then(|parent| coverage.transactions.get(parent)).unwrap_or(&top);
+            // A stepped read's records are in other replies.
+            if transaction.url.is_some() || from.places.is_empty() {
+                coverage.transactions.push(Records::default());
+                continue;
+            }
+            let path = transaction.path.as_ref().unwrap_or(&definition.entry_point);
+            let reach = walker.records(path, &transaction.nested, &from.places);
+            let is_gone = reach.found.is_empty() && !reach.is_blank && !reach.is_unknown;
+            let is_exact = reach.is_exact && from.is_exact;
+            coverage.read.extend(reach.tested.iter().map(key));
+            coverage.add(walker, transaction, Records { places: reach.found, is_exact, is_gone, fields: Vec::new() });
+        }
+        coverage
+    }
+
+    fn add(&mut self, walker: Walker, transaction: &Transaction, mut records: Records<'s>) {
+        for place in &records.places {
+            self.owners.entry(key(place)).or_default().push(self.transactions.len());
+        }
+        for field in &transaction.fields {
+            let (finding, seen) = walker.field(field, &records.places);
+            self.read.extend(finding.places.iter().chain(&seen).map(key));
+            records.fields.push(finding);
+        }
+        for note in transaction.acknowledged.iter().filter(|note| note.change == Difference::Added) {
+            for place in walker.with_items(walker.reach(&note.path, Role::Query, &records.places).found) {
+                let is_own_value = records.places.contains(&place);
+                if is_own_value { &mut self.read } else { &mut self.ignored }.insert(key(&place));
+            }
+        }
+        self.transactions.push(records);
+    }
+
+    /// Whether `place` is the business of `transaction`: nothing nearer has records around it or has ruled it out.
+    pub fn is_left_to(&self, transaction: usize, place: &Place) -> bool {
+        let nearest = outwards(place).map(key).find(|key| self.ignored.contains(key) || self.owners.contains_key(key));
+        nearest.and_then(|key| self.owners.get(&key)).is_some_and(|owners| owners.contains(&transaction))
+    }
+}

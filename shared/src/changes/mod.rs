@@ -1,0 +1,100 @@
+//! Schema changes: how a source has drifted from its definition, and what to do about each difference.
+
+mod additions;
+mod compare;
+mod coverage;
+mod proposals;
+mod renames;
+mod widening;
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::definition::{Acknowledged, Edit};
+
+pub use compare::{compare, compare_values};
+pub(crate) use coverage::shapes_read;
+
+/// One difference, with the edits for each thing that the user may decide.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Change {
+    pub kind: Kind,
+    /// The transaction of the definition that it concerns; for a new one, its parent.
+    pub transaction: String,
+    /// One sentence without a full stop.
+    pub message: String,
+    apply: Vec<Edit>,
+    acknowledge: Vec<Edit>,
+}
+
+/// What changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Kind {
+    /// The definition has no transactions yet.
+    Initialise,
+    TransactionAdded,
+    TransactionRenamed,
+    TransactionGone,
+    FieldAdded,
+    FieldRenamed,
+    FieldGone,
+    TypeWidened,
+    NowRepeats,
+}
+
+/// What to do about a change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Decision {
+    Apply,
+    /// Leaves the definition alone, so the change is raised again next time.
+    Skip,
+    /// Notes in the definition that the change is not to be raised again.
+    Acknowledge,
+}
+
+impl Change {
+    fn new(kind: Kind, transaction: &str, message: String, apply: Vec<Edit>, notes: Vec<(&str, Acknowledged)>) -> Self {
+        let note = |(transaction, change): (&str, _)| Edit::Acknowledge { transaction: transaction.into(), change };
+        Self {
+            kind,
+            transaction: transaction.into(),
+            message,
+            apply,
+            acknowledge: notes.into_iter().map(note).collect(),
+        }
+    }
+
+    /// Where the decision starts. What is missing from one source may be back in the next, so removals are skipped.
+    pub fn proposed(&self) -> Decision {
+        if matches!(self.kind, Kind::TransactionGone | Kind::FieldGone) { Decision::Skip } else { Decision::Apply }
+    }
+
+    /// The edits that carry out `decision`. Those of all the changes of one comparison can be made together.
+    pub fn edits(&self, decision: Decision) -> &[Edit] {
+        match decision {
+            Decision::Apply => &self.apply,
+            Decision::Skip => &[],
+            Decision::Acknowledge => &self.acknowledge,
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Initialise => "initialise",
+            Self::TransactionAdded | Self::FieldAdded => "added",
+            Self::TransactionRenamed | Self::FieldRenamed => "renamed",
+            Self::TransactionGone | Self::FieldGone => "gone",
+            Self::TypeWidened => "widened",
+            Self::NowRepeats => "repeats",
+        })
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
