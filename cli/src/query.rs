@@ -6,11 +6,11 @@ use std::process::ExitCode;
 use pleach_core::definition::{Format, Namespaces};
 use pleach_core::diagnostic::quoted;
 use pleach_core::path::{Path, Role, diagnose};
-use pleach_core::{Diagnostic, Result, read};
+use pleach_core::{Diagnostic, Document, Result, read};
 
 use crate::detect::survey;
-use crate::output::print;
-use crate::source::{self, Saved, Sources};
+use crate::output::{print, say};
+use crate::source::{self, Saved};
 
 /// How many bytes of results are gathered for one write.
 const WRITTEN_AT_ONCE: usize = 64 << 10;
@@ -18,6 +18,9 @@ const WRITTEN_AT_ONCE: usize = 64 << 10;
 const EMPTY_ANSWERS: [&str; 4] = ["0", "false", "\"\"", "\"NaN\""];
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pleach query \"/Invoices[Status='AUTHORISED']/Total\" invoices.json
+  pleach query \"count(//o:Line[o:Qty > 1])\" orders.xml")]
 pub struct Arguments {
     /// A JPath for JSON or an XPath for XML, such as "/Invoices[Status='PAID']/Total"
     path: String,
@@ -31,7 +34,17 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let saved = arguments.definition.as_deref().map(Saved::load).transpose()?;
     let sources = arguments.source.open(saved.as_ref())?;
-    let path = parse(&arguments.path, &sources, saved.map(|saved| saved.definition.namespaces).unwrap_or_default())?;
+    let format = sources.documents.first().map_or(Ok(Format::Json), Document::format)?;
+    let parse = |namespaces: &Namespaces| Path::parse(format, &arguments.path, namespaces, Role::Query)?.bind(|_| None);
+    let declared = saved.map(|saved| saved.definition.namespaces).unwrap_or_default();
+    // Finding the prefixes that detection would choose takes a pass over the documents, so it is done only at need.
+    let with_detected =
+        || survey(&sources).map(|summary| summary.namespaces.into_iter().chain(declared.clone()).collect());
+    let path = match parse(&declared) {
+        Err(_) if format == Format::Xml && arguments.path.contains(':') => parse(&with_detected()?)?,
+        outcome => outcome?,
+    };
+
     let (mut lines, mut results, mut seems_empty) = (String::new(), 0_u64, true);
     for document in &sources.documents {
         read::query(&path, document, |line| {
@@ -42,25 +55,14 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         })?;
     }
     print(lines)?;
-    match seems_empty.then(|| diagnose::path(&path, &sources.documents)).flatten() {
-        Some(diagnostic) if results == 0 || diagnostic.remedy.is_some() => eprintln!("{diagnostic}"),
-        _ if results == 0 => {
-            eprintln!("{}", Diagnostic::warning(format!("{} matches nothing", quoted(&arguments.path))))
-        }
+    if !seems_empty {
+        return Ok(ExitCode::SUCCESS);
+    }
+    let path = if format == Format::Xml { parse(&with_detected()?)? } else { path };
+    match diagnose::path(&path, &sources.documents) {
+        Some(diagnostic) if results == 0 || diagnostic.remedy.is_some() => say(diagnostic),
+        _ if results == 0 => say(Diagnostic::warning(format!("{} matches nothing", quoted(&arguments.path)))),
         _ => {}
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Reads the path in the documents' language. Prefixes that are not declared are those that detection would choose.
-fn parse(text: &str, sources: &Sources, declared: Namespaces) -> Result<Path> {
-    let format = sources.documents.first().map_or(Ok(Format::Json), |first| first.format())?;
-    let parse = |namespaces: &Namespaces| Path::parse(format, text, namespaces, Role::Query);
-    let path = match parse(&declared) {
-        Err(_) if format == Format::Xml && text.contains(':') => {
-            parse(&survey(sources)?.namespaces.into_iter().chain(declared).collect())
-        }
-        outcome => outcome,
-    };
-    path?.bind(|_| None)
 }

@@ -17,11 +17,13 @@ const MAX_PLACES: usize = 1 << 14;
 /// Parses one text after another, and gets faster as it learns their keys.
 pub(crate) struct Loader {
     places: Places,
+    /// The bytes of the texts so far. The scanner tells a repeated key by its offset, so those must keep growing.
+    scanned: u64,
 }
 
 impl Default for Loader {
     fn default() -> Self {
-        Self { places: Places::new() }
+        Self { places: Places::new(), scanned: 0 }
     }
 }
 
@@ -31,7 +33,7 @@ impl Loader {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         if format == Format::Xml {
             // roxmltree bounds neither depth nor the size of expanded entities.
-            scan_text(format, source, text, &mut Places::new(), &mut Builder(None))?;
+            scan_text(format, source, (text, 0), &mut Places::new(), &mut Builder(None))?;
         }
         self.build(format, source, text)
     }
@@ -49,7 +51,9 @@ impl Loader {
         Ok(Tree(match format {
             Format::Json => {
                 let mut tree = JsonTree::new(text);
-                scan_text(format, source, text, &mut self.places, &mut Builder(Some(&mut tree)))?;
+                let start = self.scanned;
+                self.scanned += text.len() as u64 + 1;
+                scan_text(format, source, (text, start), &mut self.places, &mut Builder(Some(&mut tree)))?;
                 Content::Json(tree)
             }
             Format::Xml => {
@@ -71,6 +75,8 @@ impl Builder<'_, '_> {
         let Some(tree) = &mut self.0 else { return };
         let place = &places[spot.place];
         if matches!(place.link, Link::Member | Link::Other) {
+            // The scanner notices a repeat only of a key that has a place of its own.
+            tree.may_repeat_keys |= place.link == Link::Other;
             tree.push_key(&place.name.local);
         }
         tree.push(kind, text);
@@ -88,7 +94,11 @@ impl Visitor for Builder<'_, '_> {
         0
     }
 
-    fn repeated(&mut self, _: &Places, _: Spot, _: u64, _: bool) {}
+    fn repeated(&mut self, _: &Places, _: Spot, _: u64, _: bool) {
+        if let Some(tree) = &mut self.0 {
+            tree.may_repeat_keys = true;
+        }
+    }
 
     fn value(&mut self, places: &Places, spot: Spot, _: u64, scalar: Scalar, text: &str) {
         let kind = match scalar {

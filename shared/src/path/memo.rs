@@ -21,12 +21,18 @@ pub(super) struct Slot {
     path: u64,
     address: usize,
     size: usize,
+    /// Which of its starting nodes, for a part that has several at once.
+    turn: usize,
 }
 
 impl Slot {
     /// A part stays at its address while its path lives, and no later path has the same serial number.
     pub fn new<Part: ?Sized>(path: u64, part: &Part) -> Self {
-        Self { path, address: std::ptr::from_ref(part).addr(), size: size_of_val(part) }
+        Self { path, address: std::ptr::from_ref(part).addr(), size: size_of_val(part), turn: 0 }
+    }
+
+    pub fn for_turn(self, turn: usize) -> Self {
+        Self { turn, ..self }
     }
 }
 

@@ -5,15 +5,17 @@ use crate::definition::Format;
 use crate::diagnostic::{Location, Result};
 use crate::input::View;
 
-/// Visits all of `text`, which errors call `source`. JSON texts may share their `places`; XML needs new ones.
+/// Visits all of `text`, which errors call `source`, counting offsets from `start`.
+///
+/// JSON texts may share their `places` if each starts after the last; XML needs new ones.
 pub(crate) fn scan_text(
     format: Format,
     source: &str,
-    text: &str,
+    (text, start): (&str, u64),
     places: &mut Places,
     visitor: &mut impl Visitor,
 ) -> Result<()> {
-    let view = View { text, start: 1, last: true };
+    let view = View { text, start: start + 1, last: true };
     let outcome = match format {
         Format::Json => json::Scanner::default().scan(view, &mut 0, places, visitor),
         Format::Xml => xml::Scanner::new(text.len() as u64).scan(view, &mut 0, places, &mut Scopes::default(), visitor),

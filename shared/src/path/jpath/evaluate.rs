@@ -68,7 +68,7 @@ impl<'t> Evaluator<'t, '_> {
             return Found { text: tree.key(id).map(Into::into), quoted: true, several: false };
         }
         let is_list = tree.kind(id) == Kind::List;
-        let plain = tree.items(id).find(|item| tree.text(*item).is_some()).unwrap_or(id);
+        let plain = if is_list { tree.children(id).find(|item| tree.text(*item).is_some()).unwrap_or(id) } else { id };
         Found {
             text: tree.text(plain).map(Into::into),
             quoted: tree.kind(plain) == Kind::Text,
@@ -78,6 +78,14 @@ impl<'t> Evaluator<'t, '_> {
 
     fn follow(self, steps: &[Step], mut ids: Ids) -> Ids {
         for step in steps {
+            // By far the commonest step, and it needs no list.
+            if let (StepKind::Member(key), [id]) = (&step.kind, &mut ids[..])
+                && self.tree.kind(*id) == Kind::Object
+            {
+                let Some(member) = self.tree.member(*id, key) else { return Ids::new() };
+                *id = member;
+                continue;
+            }
             let mut next = Ids::new();
             for id in &ids {
                 self.step(&step.kind, *id, &mut next);

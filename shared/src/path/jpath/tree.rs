@@ -1,6 +1,6 @@
 //! A JSON document as one list of values in document order, with every number as it was written.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::hash::BuildHasher;
 use std::iter::successors;
 
@@ -52,6 +52,10 @@ pub struct JsonTree<'a> {
     /// The list or object that is being filled.
     open: Option<Id>,
     key: Span,
+    /// Whether any object may have a key twice.
+    pub may_repeat_keys: bool,
+    /// The value after the member that was last found. Fields mostly come in the document's order.
+    expected: Cell<Id>,
     indexes: RefCell<HashMap<Id, HashTable<Id>>>,
     hasher: RandomState,
     pub(super) memo: Memo<Remembered>,
@@ -66,6 +70,8 @@ impl<'a> JsonTree<'a> {
             entries: Vec::with_capacity(source.len() / 16),
             open: None,
             key: Span::default(),
+            may_repeat_keys: false,
+            expected: Cell::new(0),
             indexes: RefCell::default(),
             hasher: RandomState::default(),
             memo: Memo::default(),
@@ -78,6 +84,7 @@ impl<'a> JsonTree<'a> {
     }
 
     /// Adds a value. A list or an object takes all that follows, until it is closed.
+    #[inline]
     pub fn push(&mut self, kind: Kind, text: &str) {
         let id = self.entries.len() as Id;
         let text = self.keep(text);
@@ -106,6 +113,7 @@ impl<'a> JsonTree<'a> {
         Span { start: start as u32, length: text.len() as u32 }
     }
 
+    #[inline]
     fn spanned(&self, span: Span) -> &str {
         let (start, length) = (span.start as usize, span.length as usize);
         match start.checked_sub(self.source.len()) {
@@ -187,11 +195,21 @@ impl<'a> JsonTree<'a> {
     pub fn member(&self, object: Id, key: &str) -> Option<Id> {
         let has_key =
             |member: &Id| self.entry(*member).key.length as usize == key.len() && self.own_key(*member) == key;
-        if self.child_count(object) < WIDE {
-            return self.children(object).filter(has_key).last();
-        }
-        let mut indexes = self.indexes.borrow_mut();
-        indexes.entry(object).or_insert_with(|| self.index(object)).find(self.hasher.hash_one(key), has_key).copied()
+        let expected = self.expected.get();
+        let is_member =
+            (object + 1..self.entry(object).end).contains(&expected) && self.entry(expected).parent == object;
+        let member = if is_member && !self.may_repeat_keys && has_key(&expected) {
+            expected
+        } else if self.child_count(object) >= WIDE {
+            let mut indexes = self.indexes.borrow_mut();
+            *indexes.entry(object).or_insert_with(|| self.index(object)).find(self.hasher.hash_one(key), has_key)?
+        } else if self.may_repeat_keys {
+            self.children(object).filter(has_key).last()?
+        } else {
+            self.children(object).find(has_key)?
+        };
+        self.expected.set(member + 1);
+        Some(member)
     }
 
     fn index(&self, object: Id) -> HashTable<Id> {
@@ -205,7 +223,8 @@ impl<'a> JsonTree<'a> {
 
     /// The values under an object's keys, without those that a repeated key replaces.
     pub fn members(&self, object: Id) -> impl Iterator<Item = Id> {
-        self.children(object).filter(move |member| self.member(object, self.own_key(*member)) == Some(*member))
+        self.children(object)
+            .filter(move |member| !self.may_repeat_keys || self.member(object, self.own_key(*member)) == Some(*member))
     }
 
     /// Writes a value as one line of JSON.

@@ -1,10 +1,12 @@
 //! Evaluates an XPath expression on a tree.
 
+use std::iter::successors;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use smallvec::smallvec;
 
+use super::functions::Function;
 use super::syntax::{Axis, Expr, Operator, Predicate, Start, Step, Test};
 use super::tree::XmlTree;
 use super::value::{List, Nodes, Remembered, Value};
@@ -124,17 +126,32 @@ impl<'t> Evaluator<'t, '_> {
         };
         match from[..] {
             [node] if self.is_large(node) => Nodes::Shared(self.recall(start, node, || self.follow(rest, from))),
+            // All of a record's ancestors, most of which it shares with the next record.
+            [outermost, ..] if self.is_large(outermost) && steps.first().is_some_and(|first| first.axis.leads_up()) => {
+                let mut found = List::new();
+                for (turn, node) in from.into_iter().enumerate() {
+                    let evaluate = || Remembered::new(node, self.follow(rest, smallvec![node]));
+                    let slot = Slot::new(self.serial, start).for_turn(turn);
+                    match self.is_large(node) {
+                        true => found.extend_from_slice(&self.tree.memo.recall(slot, node.index, evaluate).nodes),
+                        false => found.extend(evaluate().nodes),
+                    }
+                }
+                Nodes::Own(in_document_order(found))
+            }
             _ => Nodes::Own(self.follow(rest, from)),
         }
     }
 
     fn path_from(self, node: Node, steps: &[Step]) -> Nodes {
-        // Counting a record's earlier siblings must not copy them.
+        // Counting what comes before a record must not copy it.
         if let [step] = steps
             && step.split_predicates().1.is_empty()
-            && let Some(siblings) = self.sideways(step, node).filter(|_| step.axis != Axis::Preceding)
+            && let Some(run) = self.sideways(step, node)
+            && successors(self.tree.parent(node), |node| self.tree.parent(*node))
+                .all(|ancestor| run.binary_search(&ancestor).is_err())
         {
-            return siblings;
+            return run;
         }
         Nodes::Own(self.follow(steps, smallvec![node]))
     }
@@ -150,8 +167,11 @@ impl<'t> Evaluator<'t, '_> {
     fn follow(self, steps: &[Step], mut nodes: List) -> List {
         for step in steps {
             let mut next = List::new();
-            for node in self.distinct_starts(step, &nodes) {
-                self.step(step, node, &mut next);
+            if nodes.len() > 1 && step.split_predicates().1.is_empty() {
+                nodes = self.distinct_starts(step.axis, &nodes);
+            }
+            for node in &nodes {
+                self.step(step, *node, &mut next);
             }
             nodes = in_document_order(next);
         }
@@ -159,18 +179,25 @@ impl<'t> Evaluator<'t, '_> {
     }
 
     /// Leaves out the nodes from which a step can find nothing that it does not find from the others.
-    fn distinct_starts(self, step: &Step, nodes: &[Node]) -> List {
+    fn distinct_starts(self, axis: Axis, nodes: &[Node]) -> List {
         let all = nodes.iter().copied();
-        if nodes.len() < 2 || !step.split_predicates().1.is_empty() {
-            return all.collect();
-        }
         let mut parents = foldhash::HashSet::default();
         let is_first_of_parent = |node: &Node| node.part == 0 && parents.insert(self.tree.parent(*node));
-        match step.axis {
+        match axis {
             Axis::Following => all.min_by_key(|node| self.tree.extent(*node).end).into_iter().collect(),
             Axis::Preceding => all.rev().take(1).collect(),
             Axis::FollowingSibling => all.filter(is_first_of_parent).collect(),
             Axis::PrecedingSibling => all.rev().filter(is_first_of_parent).collect(),
+            Axis::Descendant => {
+                let mut covered = 0;
+                let is_outermost = |node: &Node| {
+                    node.index >= covered && {
+                        covered = self.tree.extent(*node).end;
+                        true
+                    }
+                };
+                all.filter(is_outermost).collect()
+            }
             _ => all.collect(),
         }
     }
@@ -184,12 +211,16 @@ impl<'t> Evaluator<'t, '_> {
         };
         let first = found.len();
         match self.sideways(step, from) {
-            Some(run) if matches!(step.axis, Axis::Following | Axis::FollowingSibling) => {
-                found.extend(run.iter().copied().take(wanted));
-            }
             Some(run) => {
-                let ends_before = |node: &Node| self.tree.extent(*node).end <= from.index;
-                found.extend(run.iter().rev().copied().filter(ends_before).take(wanted));
+                let is_forward = matches!(step.axis, Axis::Following | Axis::FollowingSibling);
+                let is_on_axis = |node: &Node| is_forward || self.tree.extent(*node).end <= from.index;
+                let mut candidates = run.iter().copied().filter(is_on_axis);
+                match (positional.first().map(|first| &first.expression), is_forward) {
+                    (Some(Expr::Call(Function::Last, _)), true) => found.extend(candidates.next_back()),
+                    (Some(Expr::Call(Function::Last, _)), false) => found.extend(candidates.next()),
+                    (_, true) => found.extend(candidates.take(wanted)),
+                    (_, false) => found.extend(candidates.rev().take(wanted)),
+                }
             }
             None => self.gather(from, step.axis, &step.test, conditions, wanted, found),
         }

@@ -198,6 +198,7 @@ impl<'a> XmlTree<'a> {
     }
 }
 
+#[inline]
 fn passes(stored: Stored, test: &Test) -> bool {
     match test {
         Test::Node => true,
@@ -206,9 +207,10 @@ fn passes(stored: Stored, test: &Test) -> bool {
         Test::Instruction(target) => {
             stored.pi().is_some_and(|pi| target.as_ref().is_none_or(|target| target == pi.target))
         }
+        _ if !stored.is_element() => false,
         _ => {
-            stored.is_element()
-                && test.accepts_name(stored.tag_name().name(), || stored.tag_name().namespace().unwrap_or_default())
+            let name = stored.tag_name();
+            test.accepts_name(name.name(), || name.namespace().unwrap_or_default())
         }
     }
 }

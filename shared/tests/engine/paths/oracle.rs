@@ -1,21 +1,24 @@
 //! Random paths on random documents, against sxd-xpath and serde_json.
 
-use pleach_core::definition::Format;
+use std::num::NonZeroUsize;
+
+use pleach_core::definition::{Field, FieldType, Format, Transaction};
 use pleach_core::path::Role;
+use pleach_core::{Definition, Document, read};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
-use super::{parse, results};
+use super::{column, format_of, parse, results};
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::with_cases(cases) }
 }
 
 /// Documents on both sides of the size at which the evaluator starts to remember.
-pub fn xml() -> impl Strategy<Value = String> {
+fn xml() -> impl Strategy<Value = String> {
     let leaf = select(&["1", "2", " x ", "<a/>", "<b k='2'/>", "<!--1-->", "<?p 2?>"][..]).prop_map(String::from);
     let content = leaf.prop_recursive(3, 30, 4, |inner| {
         (select(&["a", "b", "c"][..]), select(&["", " k='1'", " k='x'"][..]), vec(inner, 0..5))
@@ -24,7 +27,7 @@ pub fn xml() -> impl Strategy<Value = String> {
     vec(content, 0..16).prop_map(|children| format!("<a>{}</a>", children.concat()))
 }
 
-pub fn json() -> impl Strategy<Value = Value> {
+fn json() -> impl Strategy<Value = Value> {
     let leaf = select(vec![Value::Null, true.into(), 1.into(), 2.5.into(), "x".into(), "é\n\"".into()]);
     leaf.prop_recursive(4, 40, 4, |inner| {
         let object = vec((select(&["a", "b", "c"][..]), inner.clone()), 0..4);
@@ -117,5 +120,48 @@ proptest! {
         let path = parse(Format::Json, &format!("/{}", steps.join("/")), Role::Query);
         let expected: Vec<_> = expected.iter().map(ToString::to_string).collect();
         prop_assert_eq!(results(&format!("{document:#}"), &path), expected.join(" "));
+    }
+
+    #[test]
+    fn streaming_the_start_of_a_jpath_changes_nothing(
+        documents in vec(json(), 1..3),
+        steps in vec(select(&["a", "b", "*", "[]", "[2]", "[a]", "[.=1]", "[b][1]", "[../a]", "*[key()='a']", ".."][..]), 1..5),
+    ) {
+        let lines: Vec<_> = documents.iter().map(ToString::to_string).collect();
+        check_streaming(&lines.join("\n"), &format!("/{}", steps.join("/")));
+    }
+
+    #[test]
+    fn streaming_the_start_of_an_xpath_changes_nothing(
+        document in xml(),
+        steps in vec(select(&["a", "*", "*", "*[@k]", "*[2]", "*[../b]", "/b", "..", "following-sibling::*"][..]), 0..4),
+    ) {
+        check_streaming(&document, &format!("/a/{}", [&steps[..], &["self::*"]].concat().join("/")));
+    }
+}
+
+/// Compares a query, and an entry point, with the same path on a tree of the whole document.
+fn check_streaming(text: &str, path: &str) {
+    let (format, mut document) = (format_of(text), Document::from_bytes("test", text));
+    document.window = NonZeroUsize::new(7);
+    let (query, mut lines) = (parse(format, path, Role::Query), Vec::new());
+    let keep = |line| {
+        lines.push(line);
+        Ok(())
+    };
+    read::query(&query, &document, keep).unwrap();
+    assert_eq!(lines.join(" "), results(text, &query), "{path}");
+
+    let mut definition = Definition::new(format, path);
+    let fields = vec![Field::new("Value", FieldType::Text, ".")];
+    definition.transactions.push(Transaction { name: "Records".into(), fields, ..Transaction::default() });
+    let mut expected = column(text, path, ".");
+    expected.iter_mut().for_each(|cell| cell.retain(|c| c != '+'));
+    match read::read_all(&definition, &[document], read::Options::default()) {
+        Ok((batches, _)) => {
+            let cells = batches.iter().flat_map(|batch| (0..batch.len()).map(|row| batch.columns[0].get(row)));
+            assert_eq!(cells.map(|cell| cell.unwrap_or("null")).collect::<Vec<_>>(), expected, "{path}");
+        }
+        Err(error) => assert!(expected.is_empty(), "{path}: {error}"),
     }
 }
