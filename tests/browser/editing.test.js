@@ -50,9 +50,9 @@ editingTest("a path box completes names and counts what it matches", async (page
 });
 
 editingTest("a path that matches nothing is diagnosed, and one click mends it", async (page) => {
-  await enter(page, "Path of note", "lines[1].sku");
+  await enter(page, "Path of note", "lines.sku");
   await tab(page, "Problems");
-  const problem = page.getByRole("listitem").filter({ hasText: "lines[1]/sku" });
+  const problem = page.getByRole("listitem").filter({ hasText: "lines/sku" });
   await problem.getByRole("button").first().click();
   await tab(page, "Preview");
   await shows(page, "note", ["bolt", null, "washer"]);

@@ -22,8 +22,9 @@ for (const [format, text, root, child, numbers] of [
 
     await select(page, child);
     await button(page, "Export").click();
-    const csv = await download(page, () => page.getByRole("button", { name: /^CSV/ }).first().click());
-    assert.match(csv.text, /_id,_parent_id,sku[^]*1,1,bolt[^]*2,1,nut/);
+    await page.getByLabel("One flat table").check();
+    const csv = await download(page, () => button(page, "CSV").click());
+    assert.match(csv.text, new RegExp(`sku.*\r?\n.*${numbers[0]}.*bolt.*\r?\n.*${numbers[0]}.*nut`));
   });
 }
 

@@ -2,14 +2,17 @@
 
 /**
  * Answers messages with a module's `answer`.
- * @param {{ default(options: object): Promise<unknown>, answer(name: string, body: unknown, report: Function): Promise<unknown> }} glue
+ * @param {{ default(options: object): Promise<WebAssembly.Exports>, answer(name: string, body: unknown, report: Function): Promise<unknown> }} glue
  */
 export function serve({ default: init, answer }) {
   /** @type {Promise<unknown>} */
   let ready;
 
-  self.onmessage = async ({ data: { module, id, name, body } }) => {
-    if (module) return void (ready = init({ module_or_path: module }));
+  self.onmessage = async ({ data: { module, rest, id, name, body } }) => {
+    if (module) {
+      ready = init({ module_or_path: module }).then((first) => Object.assign(self, { fetchRest: () => fetchRest(rest, first) }));
+      return;
+    }
     await ready;
     /** @param {unknown} progress */
     const report = (progress) => postMessage({ id, progress });
@@ -21,4 +24,18 @@ export function serve({ default: init, answer }) {
 
   // After a trap the module's memory cannot be trusted, and only an error event tells the page.
   self.onunhandledrejection = (event) => reportError(event.reason);
+}
+
+/**
+ * Links in the part of a module that the build split off. The engine is waiting inside a call, so this cannot await.
+ * @param {string} url
+ * @param {WebAssembly.Exports} first
+ */
+function fetchRest(url, first) {
+  const request = new XMLHttpRequest();
+  request.open("GET", url, false);
+  request.responseType = "arraybuffer";
+  request.send();
+  if (request.status !== 200) throw new Error(`${url} answered ${request.status}`);
+  new WebAssembly.Instance(new WebAssembly.Module(request.response), { first });
 }

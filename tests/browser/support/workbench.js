@@ -19,7 +19,7 @@ const TYPES = {
   ".wasm": "application/wasm",
   ".svg": "image/svg+xml",
 };
-const PATIENCE = 30_000;
+const PATIENCE = Number(process.env.PLEACH_PATIENCE ?? 30_000);
 
 /** Serves `folder` on loopback under the path `/site/`. */
 export async function serveFolder(folder, headers = {}) {

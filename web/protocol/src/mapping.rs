@@ -38,6 +38,8 @@ pub struct Apply {
 #[derive(Serialize, Deserialize)]
 pub struct Review {
     pub toml: String,
+    /// Fails if the two cannot be compared, where otherwise there would be no changes.
+    pub strict: bool,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -1,5 +1,8 @@
 //! Builds the page into a folder that any static file server can serve, under any path.
 
+mod late;
+mod split;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -8,7 +11,8 @@ use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const MODULES: [&str; 3] = ["pleach-exporter", "pleach-page", "pleach-worker"];
+const WORKER: &str = "pleach-worker";
+const MODULES: [&str; 3] = ["pleach-exporter", "pleach-page", WORKER];
 /// Erased components compile in a fraction of the time, and into less code.
 const RUSTFLAGS: &str = "-Ctarget-feature=+simd128\x1f--cfg=erase_components";
 /// What the site is made from, relative to the workspace.
@@ -68,7 +72,11 @@ fn stylesheet() -> Result<String> {
 
 /// Runs cargo, and returns the folder that holds the modules.
 fn compile(profile: Profile, target: &Path) -> Result<PathBuf> {
-    let profile = if profile == Profile::Release { "wasm" } else { "wasm-dev" };
+    let (profile, flags) = match profile {
+        // These symbols name a generic function's arguments, by which the split can tell its copies apart.
+        Profile::Release => ("wasm", format!("{RUSTFLAGS}\x1f-Csymbol-mangling-version=v0")),
+        Profile::Quick => ("wasm-dev", RUSTFLAGS.into()),
+    };
     let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
         .args(["build", "--target", TARGET, "--profile", profile])
         .args(MODULES.iter().flat_map(|package| ["--package", package]))
@@ -76,7 +84,7 @@ fn compile(profile: Profile, target: &Path) -> Result<PathBuf> {
         .arg(workspace().join("Cargo.toml"))
         .arg("--target-dir")
         .arg(target)
-        .env("CARGO_ENCODED_RUSTFLAGS", RUSTFLAGS)
+        .env("CARGO_ENCODED_RUSTFLAGS", flags)
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()
         .context("cargo did not start")?;
@@ -87,14 +95,26 @@ fn compile(profile: Profile, target: &Path) -> Result<PathBuf> {
 /// Writes a package's module and its JavaScript glue.
 fn bind(profile: Profile, package: &str, compiled: &Path, out: &Path) -> Result<()> {
     let release = profile == Profile::Release;
+    let is_split = release && package == WORKER;
     Bindgen::new()
         .input_path(compiled.join(package.replace('-', "_")).with_extension("wasm"))
         .out_name(package)
         .web(true)?
         .typescript(false)
-        .remove_name_section(release)
+        .remove_name_section(release && !is_split)
         .remove_producers_section(true)
-        .generate(out)
+        .generate(out)?;
+    if package == WORKER {
+        let path = out.join(format!("{package}_bg.wasm"));
+        let mut rest = walrus::Module::default().emit_wasm();
+        if is_split {
+            let first;
+            (first, rest) = split::split(&fs::read(&path)?, late::is_late)?;
+            fs::write(&path, first)?;
+        }
+        fs::write(out.join(format!("{package}_rest.wasm")), rest)?;
+    }
+    Ok(())
 }
 
 fn copy_files(from: &Path, to: &Path) -> Result<()> {

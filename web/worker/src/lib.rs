@@ -11,9 +11,13 @@ mod nodes;
 mod pack;
 mod profile;
 mod read;
+mod rest;
+mod review;
 mod rows;
 mod session;
 mod source;
+
+use std::pin::Pin;
 
 use js_sys::{Function, Promise};
 use pleach_core::{Diagnostic, Result};
@@ -42,6 +46,8 @@ async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
         Pack::NAME => handle::<Pack>(body, job).await,
         Parse::NAME => handle::<Parse>(body, job).await,
         Apply::NAME => handle::<Apply>(body, job).await,
+        Review::NAME => handle::<Review>(body, job).await,
+        Decide::NAME => handle::<Decide>(body, job).await,
         Profile::NAME => handle::<Profile>(body, job).await,
         Assist::NAME => handle::<Assist>(body, job).await,
         Nodes::NAME => handle::<Nodes>(body, job).await,
@@ -50,10 +56,14 @@ async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
     }
 }
 
-async fn handle<R: Answer>(body: JsValue, job: Job) -> Result<JsValue> {
-    let malformed = |error| Diagnostic::error(format!("{} is malformed: {error}", R::NAME));
-    let request: R = from_value(body).map_err(malformed)?;
-    to_value(&request.answer(Session::get(), job).await?).map_err(malformed)
+/// Boxed and not inlined, so that each request's code stands apart and can be fetched when it is first needed.
+#[inline(never)]
+fn handle<R: Answer + 'static>(body: JsValue, job: Job) -> Pin<Box<dyn Future<Output = Result<JsValue>>>> {
+    Box::pin(async move {
+        let malformed = |error| Diagnostic::error(format!("{} is malformed: {error}", R::NAME));
+        let request: R = from_value(body).map_err(malformed)?;
+        to_value(&request.answer(Session::get(), job).await?).map_err(malformed)
+    })
 }
 
 /// Answers the request called `name`. The promise is rejected with a diagnostic.

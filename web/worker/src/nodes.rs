@@ -1,10 +1,11 @@
 //! The source as a tree.
 
-use pleach_core::Result;
+use pleach_core::changes::{Change, Decision, compare};
 use pleach_core::definition::Edit;
 use pleach_core::diagnostic::{counted, printable};
 use pleach_core::excerpt::{Entry, Mark};
 use pleach_core::path::{Holds, Link};
+use pleach_core::{Definition, Result};
 use pleach_protocol::{Excerpt, MapNode, Node, Nodes};
 
 use crate::{Answer, Job, Session};
@@ -48,12 +49,18 @@ fn node((entry, mark): (&Entry, Mark)) -> Node {
 }
 
 impl Answer for MapNode {
-    async fn answer(self, session: &Session, _: Job) -> Result<Vec<Edit>> {
+    async fn answer(self, session: &Session, mut job: Job) -> Result<Vec<Edit>> {
         let (excerpt, definition) = (session.source.borrow_mut().excerpt()?, session.definition(&self.toml)?);
         if self.as_field {
-            excerpt.add_field(&definition, self.node)
-        } else {
-            excerpt.add_transaction(&definition, self.node)
+            return excerpt.add_field(&definition, self.node);
         }
+        let mut edits = excerpt.add_transaction(&definition, self.node)?;
+        let mut extended = Definition::clone(&definition);
+        extended.apply_all(&edits)?;
+        // Its fields and children are whatever a comparison finds missing from it.
+        let changes = compare(&extended, &*session.summary(&mut job).await?).unwrap_or_default();
+        let is_new = |change: &&Change| definition.transaction(&change.transaction).is_none();
+        edits.extend(changes.iter().filter(is_new).flat_map(|change| change.edits(Decision::Apply)).cloned());
+        Ok(edits)
     }
 }

@@ -7,7 +7,7 @@ use pleach_core::definition::{Edit, Field, FieldType};
 use pleach_core::diagnostic::{Severity, counted};
 use pleach_protocol::{FieldProfile, Profile};
 use wasm_bindgen::JsCast;
-use web_sys::{Element, HtmlElement, KeyboardEvent};
+use web_sys::{Element, HtmlElement, HtmlInputElement, KeyboardEvent};
 
 use super::field_row::FieldRow;
 use super::unused_name;
@@ -204,7 +204,10 @@ fn go_to(scroller: Element, line: i32) {
     set_timeout(
         move || {
             let control = find(&scroller, &format!(".selected > :nth-child({column}) :is(input, select)"));
-            control.inspect(|control| _ = control.unchecked_ref::<HtmlElement>().focus());
+            if let Some(control) = control.filter(|_| find(&scroller, ".selected:focus-within").is_none()) {
+                _ = control.unchecked_ref::<HtmlElement>().focus();
+                control.dyn_ref::<HtmlInputElement>().map(HtmlInputElement::select);
+            }
         },
         std::time::Duration::from_millis(20),
     );

@@ -84,6 +84,9 @@ pub fn DocumentPanel() -> impl IntoView {
             <Menu label="Examples" look=Look::Quiet>
                 <Examples look=Look::Quiet />
             </Menu>
+            <div class="clear" hidden=move || store.source.with(|source| source.files.is_empty())>
+                <Button label="Remove the source" icon=Icon::CLOSE look=Look::Icon on_press=move || store.open(Source::default()) />
+            </div>
         </div>
         <Files />
         <textarea
@@ -119,6 +122,8 @@ fn Files() -> impl IntoView {
         let more = store.source.with(|source| source.files.len().saturating_sub(LISTED_FILES));
         (more > 0).then(|| view! { <li class="muted">{format!("and {}", counted(more as u64, "other"))}</li> })
     };
+    let is_in_the_box = |file: &SourceFile| file.name == PASTED && file.blob.size() as u64 <= MAX_SAMPLE_BYTES;
+    let speaks_for_itself = move || store.source.with(|source| source.files.iter().all(is_in_the_box));
     let encodings = Memo::new(move |_| {
         let other = store.encoding.get().filter(|label| !ENCODINGS.contains(&label.as_str()));
         ["As declared, else UTF-8"].into_iter().chain(ENCODINGS).map(String::from).chain(other).collect::<Vec<_>>()
@@ -127,9 +132,8 @@ fn Files() -> impl IntoView {
     let choose =
         move |index| store.set_encoding(encodings.get_untracked().into_iter().nth(index).filter(|_| index > 0));
     view! {
-        <div class="files" hidden=move || store.source.with(|source| source.files.is_empty())>
+        <div class="files" hidden=speaks_for_itself>
             <ul aria-label="Files">{items}{more}</ul>
-            <Button label="Remove the source" icon=Icon::CLOSE look=Look::Icon on_press=move || store.open(Source::default()) />
             <label class="encoding" hidden=move || store.source.with(|source| source.pasted)>
                 "Encoding"
                 <Select label="Encoding" options=encodings chosen=Signal::derive(chosen) on_choose=Callback::new(choose) />

@@ -97,7 +97,7 @@ impl Store {
     async fn apply(self, waiting: Waiting) -> Result<()> {
         let Some(Draft { definition, toml }) = self.draft.get_untracked() else { return Ok(()) };
         let (edits, work) = ((waiting.edits)(&definition), self.work.get_untracked());
-        let added = edits.last().cloned();
+        let added = edits.iter().find(|edit| !matches!(edit, Edit::DeclareNamespace { .. })).cloned();
         let draft = self.ask(Apply { toml, edits }).await?;
         if self.work.get_untracked() == work {
             self.commit(draft, waiting.typing);

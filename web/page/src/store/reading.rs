@@ -169,7 +169,8 @@ impl Store {
                 progress(report)
             }
         };
-        let reviewed = self.engine()?.ask_with_progress(&Review { toml: self.toml() }, on_progress).await;
+        let reviewed =
+            self.engine()?.ask_with_progress(&Review { toml: self.toml(), strict: in_front }, on_progress).await;
         self.still(run)?;
         self.reviewed.set(reviewed.as_ref().cloned().unwrap_or_default());
         reviewed.map(drop)

@@ -198,8 +198,10 @@ impl Grid {
         let mut edges = vec![if depth == 0 { 28.0 } else { 148.0 + 20.0 * f64::from(depth.min(8)) }];
         for column in &layout.columns {
             let set = resized.iter().find(|(table, name, _)| *table == layout.table && *name == column.name);
-            let characters = column.characters.min(38).max(column.name.chars().count().min(48) + 1).max(4);
-            let width = set.map_or((characters as f64 * 7.4).round() + 22.0, |(.., width)| *width);
+            // A cell is in a fixed-width font. A heading is not, and needs room for the sign of its order.
+            let (cell, heading) =
+                (column.characters.clamp(4, 40) as f64 * 7.3, column.name.chars().count().min(48) as f64 * 7.5 + 12.0);
+            let width = set.map_or(cell.max(heading).round() + 20.0, |(.., width)| *width);
             edges.push(edges[edges.len() - 1] + width);
         }
         edges

@@ -1,0 +1,146 @@
+//! Splits a linked module in two, so that a browser can start on the first part before it has fetched the rest.
+//!
+//! Both parts share one memory. A function that moves leaves a stub, which calls the module's export [`LOAD`] and then
+//! the function through a table that the rest fills in. So what moves affects when it is fetched, and never the result.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use walrus::ir::{Visitor, dfs_in_order};
+use walrus::{
+    ConstExpr, ElementItems, ElementKind, ExportItem, FunctionBuilder, FunctionId, FunctionKind, GlobalKind,
+    ImportKind, ImportedFunction, Module, ModuleConfig, RefType, TableId,
+};
+
+/// The export that instantiates the rest, unless it has done so before.
+const LOAD: &str = "loadRest";
+/// The name under which the rest imports the first part's exports.
+const FIRST: &str = "first";
+
+type Functions = BTreeSet<FunctionId>;
+
+/// Moves the functions whose names `is_late` picks, and those that only they call. Returns the two parts.
+pub fn split(wasm: &[u8], is_late: impl Fn(&str) -> bool) -> Result<(Vec<u8>, Vec<u8>)> {
+    let mut config = ModuleConfig::new();
+    config.generate_name_section(false).generate_producers_section(false);
+    let (mut first, mut rest) = (config.parse(wasm)?, config.parse(wasm)?);
+    // The two have different ids, but list their functions in the same order.
+    let kept = kept_functions(&first, &is_late);
+    let is_kept: Vec<bool> = first.funcs.iter().map(|function| kept.contains(&function.id())).collect();
+    let entries: Functions = roots(&first).into_iter().chain(kept.iter().flat_map(|&id| callees(&first, id))).collect();
+    let is_entry: Vec<bool> =
+        first.funcs.iter().map(|function| entries.contains(&function.id()) && !kept.contains(&function.id())).collect();
+
+    make_rest(&mut rest, &is_kept, &is_entry);
+    let wanted: BTreeSet<&str> = rest.imports.iter().map(|import| import.name.as_str()).collect();
+    make_first(&mut first, &is_entry, &wanted)?;
+    Ok((first.emit_wasm(), rest.emit_wasm()))
+}
+
+/// The imports, and whatever the outside or a function pointer can reach without passing a late function.
+fn kept_functions(module: &Module, is_late: &dyn Fn(&str) -> bool) -> Functions {
+    let is_import = |function: &&walrus::Function| matches!(function.kind, FunctionKind::Import(_));
+    let mut kept: Functions = module.funcs.iter().filter(is_import).map(|function| function.id()).collect();
+    let mut waiting = roots(module);
+    while let Some(id) = waiting.pop() {
+        if !module.funcs.get(id).name.as_deref().is_some_and(is_late) && kept.insert(id) {
+            waiting.extend(callees(module, id));
+        }
+    }
+    kept
+}
+
+fn roots(module: &Module) -> Vec<FunctionId> {
+    let exported = module.exports.iter().filter_map(|export| match export.item {
+        ExportItem::Function(id) => Some(id),
+        _ => None,
+    });
+    let pointed_to = module.elements.iter().flat_map(|element| match &element.items {
+        ElementItems::Functions(ids) => ids.clone(),
+        ElementItems::Expressions(..) => Vec::new(),
+    });
+    exported.chain(pointed_to).chain(module.start).collect()
+}
+
+fn callees(module: &Module, id: FunctionId) -> Vec<FunctionId> {
+    struct Calls(Vec<FunctionId>);
+    impl Visitor<'_> for Calls {
+        fn visit_function_id(&mut self, id: &FunctionId) {
+            self.0.push(*id);
+        }
+    }
+    let mut calls = Calls(Vec::new());
+    if let FunctionKind::Local(function) = &module.funcs.get(id).kind {
+        dfs_in_order(&mut calls, function, function.entry_block());
+    }
+    calls.0
+}
+
+/// Adds the table of the moved functions that have a stub, and returns it with those functions.
+fn add_slots(module: &mut Module, is_entry: &[bool]) -> (TableId, Vec<FunctionId>) {
+    let entries: Vec<FunctionId> =
+        module.funcs.iter().zip(is_entry).filter(|(_, is)| **is).map(|(function, _)| function.id()).collect();
+    (module.tables.add_local(false, entries.len() as u64, None, RefType::FUNCREF), entries)
+}
+
+/// Everything that the parts could share, each with a name that is the same in both.
+fn shared(module: &Module) -> Vec<(String, ExportItem)> {
+    let functions = module.funcs.iter().map(|function| ExportItem::Function(function.id()));
+    let tables = module.tables.iter().map(|table| ExportItem::Table(table.id()));
+    let memories = module.memories.iter().map(|memory| ExportItem::Memory(memory.id()));
+    let globals = module.globals.iter().map(|global| ExportItem::Global(global.id()));
+    functions
+        .chain(tables)
+        .chain(memories)
+        .chain(globals)
+        .enumerate()
+        .map(|(index, item)| (index.to_string(), item))
+        .collect()
+}
+
+fn make_rest(module: &mut Module, is_kept: &[bool], is_entry: &[bool]) {
+    module.start = None;
+    (module.imports, module.exports, module.data, module.elements) = Default::default();
+    module.memories.iter_mut().for_each(|memory| memory.data_segments.clear());
+    module.tables.iter_mut().for_each(|table| table.elem_segments.clear());
+    let (table, entries) = add_slots(module, is_entry);
+    for (index, (name, item)) in shared(module).into_iter().enumerate() {
+        let mut import = |kind: ImportKind| module.imports.add(FIRST, &name, kind);
+        match item {
+            ExportItem::Function(id) if is_kept[index] => {
+                let function = module.funcs.get_mut(id);
+                function.kind = FunctionKind::Import(ImportedFunction { import: import(id.into()), ty: function.ty() });
+            }
+            ExportItem::Table(id) => module.tables.get_mut(id).import = Some(import(id.into())),
+            ExportItem::Memory(id) => module.memories.get_mut(id).import = Some(import(id.into())),
+            ExportItem::Global(id) => module.globals.get_mut(id).kind = GlobalKind::Import(import(id.into())),
+            _ => {}
+        }
+    }
+    let offset = ConstExpr::Value(walrus::ir::Value::I32(0));
+    let slots = module.elements.add(ElementKind::Active { table, offset }, ElementItems::Functions(entries));
+    module.tables.get_mut(table).elem_segments.insert(slots);
+    walrus::passes::gc::run(module);
+}
+
+fn make_first(module: &mut Module, is_entry: &[bool], wanted: &BTreeSet<&str>) -> Result<()> {
+    let load = module.exports.get_func(LOAD)?;
+    let (table, entries) = add_slots(module, is_entry);
+    for (name, item) in shared(module).into_iter().filter(|(name, _)| wanted.contains(name.as_str())) {
+        module.exports.add(&name, item);
+    }
+    for (slot, id) in entries.into_iter().enumerate() {
+        let signature = module.funcs.get(id).ty();
+        let (parameters, results) = module.types.params_results(signature);
+        let (parameters, results) = (parameters.to_vec(), results.to_vec());
+        let arguments: Vec<_> = parameters.iter().map(|&kind| module.locals.add(kind)).collect();
+        let mut stub = FunctionBuilder::new(&mut module.types, &parameters, &results);
+        let mut body = stub.func_body();
+        body.call(load);
+        arguments.iter().for_each(|&argument| _ = body.local_get(argument));
+        body.i32_const(slot as i32).call_indirect(signature, table);
+        module.funcs.get_mut(id).kind = FunctionKind::Local(stub.local_func(arguments));
+    }
+    walrus::passes::gc::run(module);
+    Ok(())
+}
