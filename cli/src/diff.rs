@@ -17,6 +17,10 @@ const KINDS: [Kind; 6] =
     [Kind::Initialise, Kind::FieldAdded, Kind::FieldRenamed, Kind::FieldGone, Kind::TypeWidened, Kind::NowRepeats];
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pleach diff --definition invoices.toml
+  pleach diff invoices.json --definition invoices.toml --apply
+  pleach diff invoices.json --definition invoices.toml --apply=1,widened --acknowledge")]
 pub struct Arguments {
     #[command(flatten)]
     source: source::Arguments,

@@ -20,6 +20,10 @@ const MAX_ROUNDS: usize = 8;
 const SMALL_SOURCE: u64 = 8 << 20;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  pleach suggest invoices.json
+  pleach suggest report.json --apply=columns > report.toml
+  pleach suggest invoices.json --definition invoices.toml --apply=1,midnight")]
 pub struct Arguments {
     #[command(flatten)]
     source: source::Arguments,

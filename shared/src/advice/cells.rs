@@ -9,8 +9,8 @@ use crate::names::words;
 use crate::table::Batch;
 
 /// The last word in the name of a list of cells, and of a list of headings. Some sources use one name for both.
-const CELL_WORDS: [&str; 12] =
-    ["cells", "cell", "coldata", "columns", "column", "cols", "col", "values", "value", "td", "c", "f"];
+const CELL_WORDS: [&str; 13] =
+    ["coordinates", "cells", "cell", "coldata", "columns", "column", "cols", "col", "values", "value", "td", "c", "f"];
 const HEADING_WORDS: [&str; 12] =
     ["cells", "cell", "columns", "column", "cols", "col", "headers", "header", "headings", "fields", "field", "th"];
 const LABEL_WORDS: [&str; 7] = ["title", "label", "name", "heading", "value", ".", "text()"];

@@ -20,10 +20,13 @@ impl Values {
         self.0.is_some()
     }
 
-    /// A field for these values of `source`. Mixed with the others they may have been Text, and alone need not be.
+    /// The type for these values of `source`. Mixed with the others they may have been Text, and alone need not be.
+    pub fn kind(&self, source: &Field) -> FieldType {
+        self.0.as_ref().filter(|_| source.kind == FieldType::Text).map_or(source.kind, Extent::kind)
+    }
+
     pub fn field(&self, source: &Field, name: String, path: String) -> Field {
-        let narrowed = self.0.as_ref().filter(|_| source.kind == FieldType::Text).map(Extent::kind);
-        Field { name, kind: narrowed.unwrap_or(source.kind), path: Some(path), ..source.clone() }
+        Field { name, kind: self.kind(source), path: Some(path), ..source.clone() }
     }
 }
 

@@ -5,6 +5,7 @@
 mod cells;
 mod columns;
 mod pairs;
+mod positions;
 mod report;
 mod source;
 mod spellings;
@@ -34,7 +35,7 @@ pub struct Suggestion {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
-    /// Turns a name/value list or a report's cells into columns.
+    /// Turns a name/value list or a report's cells into columns, or names columns after their headings.
     Columns,
     /// Gives a field that matches several values a transaction.
     Several,
@@ -57,6 +58,7 @@ pub struct Adviser<'a> {
     twins: Vec<twins::Twins>,
     pairs: Vec<Option<pairs::Pairs>>,
     cells: Vec<cells::Cells>,
+    positions: Vec<Option<positions::Positions>>,
 }
 
 /// The suggestions for `definition`, given the batches that it read. Those of one table must be in order.
@@ -74,6 +76,7 @@ impl<'a> Adviser<'a> {
             types: types::Types::new(definition),
             twins: transactions.clone().map(twins::Twins::new).collect(),
             pairs: transactions.clone().map(|transaction| pairs::Pairs::new(definition, transaction)).collect(),
+            positions: transactions.clone().map(positions::Positions::new).collect(),
             cells: transactions.map(|transaction| cells::Cells::new(definition, transaction)).collect(),
         }
     }
@@ -83,6 +86,7 @@ impl<'a> Adviser<'a> {
         self.twins[batch.table].add(batch);
         self.pairs[batch.table].take_if(|pairs| !pairs.add(batch));
         self.cells[batch.table].add(batch);
+        self.positions[batch.table].iter_mut().for_each(|positions| positions.add(batch));
     }
 
     pub fn finish(mut self) -> Vec<Suggestion> {
@@ -91,6 +95,10 @@ impl<'a> Adviser<'a> {
         let (mut suggestions, replaced) = seen.suggest();
         for (index, pairs) in self.pairs.iter().enumerate().filter(|(index, _)| !replaced.contains(index)) {
             suggestions.extend(pairs.as_ref().and_then(|pairs| pairs.suggest(self.definition, index)));
+        }
+        for (index, positions) in self.positions.iter().enumerate() {
+            suggestions.extend(positions.as_ref().and_then(|positions| positions.suggest(&seen, index)));
+            suggestions.extend(positions::coordinates(&seen, index));
         }
         suggestions.extend(self.types.suggest(self.definition));
         suggestions.extend(twins::suggest(self.definition, &self.twins));

@@ -43,7 +43,7 @@ impl Seen<'_> {
     }
 
     /// The labels of a list of headings: all different, and words rather than figures.
-    fn labels(&self, index: usize) -> Option<&[String]> {
+    pub fn labels(&self, index: usize) -> Option<&[String]> {
         let (_, labels) = self.cells[index].labels.as_ref()?;
         let distinct = labels.iter().collect::<HashSet<_>>().len() == labels.len();
         (distinct && labels.iter().any(|label| label.contains(char::is_alphabetic))).then_some(labels)

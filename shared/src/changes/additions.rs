@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::coverage::{Coverage, Key, Walker, key, outwards};
-use crate::definition::{Definition, Field, Transaction};
+use crate::definition::{Definition, Difference, Field, Transaction};
 use crate::path::{Place, Role};
 
 /// What detection finds in one transaction's records, less what is read already.
@@ -77,10 +77,9 @@ impl<'s> Sorter<'_, 's> {
         !unread.is_empty()
     }
 
-    fn are_new(&self, records: &[Place]) -> bool {
-        let is_new = |place: &Place| {
-            !self.coverage.owners.contains_key(&key(place)) && self.coverage.is_left_to(self.index, place)
-        };
+    fn are_new(&self, records: &[Place<'s>]) -> bool {
+        let is_new =
+            |place: &Place<'s>| !self.coverage.records.contains(place) && self.coverage.is_left_to(self.index, place);
         records.iter().any(is_new)
     }
 
@@ -97,7 +96,11 @@ impl<'s> Sorter<'_, 's> {
             let transaction = &detected.transactions[index];
             let Some(from) = parents[index].and_then(|parent| records.get(&parent)) else { continue };
             let places = self.walker.records(transaction.path.as_ref()?, &transaction.nested, from).found;
-            if !self.are_new(&places) {
+            // Where only some records are lists, `[]` leads to the others themselves.
+            let is_own = index == head
+                && transaction.path.as_deref() == Some("[]")
+                && places.iter().any(|place| from.contains(place));
+            if !is_own && !self.are_new(&places) {
                 continue;
             }
             for (position, field) in transaction.fields.iter().enumerate() {
@@ -109,10 +112,16 @@ impl<'s> Sorter<'_, 's> {
             records.insert(index, places);
         }
         let heads: HashSet<Key> = records.get(&head)?.iter().map(key).collect();
-        let mut repeating = Vec::new();
+        let (transaction, mut repeating) = (&self.definition.transactions[self.index], Vec::new());
         if self.repeats(detected.transactions[head].path.as_ref()?, from) {
             for (index, finding) in self.coverage.transactions[self.index].fields.iter().enumerate() {
-                if finding.is_exact && finding.places.iter().flat_map(outwards).any(|place| heads.contains(&key(place)))
+                let is_accepted = transaction.has_acknowledged(
+                    Difference::Repeats,
+                    transaction.fields[index].path.as_deref().unwrap_or_default(),
+                );
+                if finding.is_exact
+                    && !is_accepted
+                    && finding.places.iter().flat_map(outwards).any(|place| heads.contains(&key(place)))
                 {
                     repeating
                         .push((index, finding.places.iter().find_map(|place| successors.get(&key(place)).copied())));
@@ -124,7 +133,10 @@ impl<'s> Sorter<'_, 's> {
 
     /// Whether some record has more than one item in the list at `path`.
     fn repeats(&self, path: &str, from: &[Place]) -> bool {
-        let lists = self.walker.reach(path.strip_suffix("[]").unwrap_or(path), Role::Query, from).found;
+        let lists = match path.strip_suffix("[]").unwrap_or(path) {
+            "" => from.to_vec(),
+            list => self.walker.reach(list, Role::Query, from).found,
+        };
         let is_long = |place: &Place| place.shape.repeats > 0 || place.shape.lengths.is_some_and(|(_, most)| most > 1);
         !path.contains('*') && lists.iter().any(is_long)
     }

@@ -22,6 +22,17 @@ pub(super) fn outwards<'a, 's>(place: &'a Place<'s>) -> impl Iterator<Item = &'a
     successors(Some(place), |place| place.owner())
 }
 
+/// The items of the lists at `place`, and of the lists in those. [`outwards`] from an item skips its list.
+fn items(place: &Place) -> Vec<Key> {
+    let (mut items, mut waiting) = (Vec::new(), Vec::from_iter((!place.is_lone()).then_some(place.shape)));
+    while let Some(list) = waiting.pop() {
+        let inner = list.positions.iter().chain(list.rest.as_deref());
+        items.extend(inner.clone().map(std::ptr::from_ref));
+        waiting.extend(inner);
+    }
+    items
+}
+
 /// Follows a definition's paths through a summary.
 #[derive(Clone, Copy)]
 pub(super) struct Walker<'a> {
@@ -51,8 +62,10 @@ pub(super) struct Records<'s> {
 
 pub(super) struct Coverage<'s> {
     pub transactions: Vec<Records<'s>>,
-    /// The transactions whose records stand at a place.
-    pub owners: HashMap<Key, Vec<usize>>,
+    /// The places that hold some transaction's records.
+    pub records: HashSet<Place<'s>>,
+    /// The transactions whose records are at a place, or are the nearest lists around it.
+    owners: HashMap<Key, Vec<usize>>,
     pub read: HashSet<Key>,
     /// Places that the user wants left unread, with all that they hold.
     pub ignored: HashSet<Key>,
@@ -133,8 +146,8 @@ fn is_positional(place: &Place) -> bool {
 impl<'s> Coverage<'s> {
     pub fn new(definition: &Definition, summary: &'s Summary) -> Self {
         let walker = Walker { format: definition.format, namespaces: &definition.namespaces };
-        let (owners, read, ignored) = Default::default();
-        let mut coverage = Self { transactions: Vec::new(), owners, read, ignored };
+        let (records, owners, read, ignored) = Default::default();
+        let mut coverage = Self { transactions: Vec::new(), records, owners, read, ignored };
         let top = Records { places: vec![Place::top(summary)], is_exact: true, ..Records::default() };
         for (transaction, parent) in definition.transactions.iter().zip(definition.parents()) {
             let from = parent.and_then(|parent| coverage.transactions.get(parent)).unwrap_or(&top);
@@ -154,18 +167,35 @@ impl<'s> Coverage<'s> {
     }
 
     fn add(&mut self, walker: Walker, transaction: &Transaction, mut records: Records<'s>) {
+        let index = self.transactions.len();
         for place in &records.places {
-            self.owners.entry(key(place)).or_default().push(self.transactions.len());
+            let owners = self.owners.entry(key(place)).or_default();
+            if self.records.insert(place.clone()) {
+                owners.clear();
+            }
+            owners.push(index);
+        }
+        let own: HashSet<Key> = records.places.iter().map(key).collect();
+        for item in records.places.iter().flat_map(items).filter(|item| !own.contains(item)) {
+            self.owners.entry(item).or_default().push(index);
         }
         for field in &transaction.fields {
             let (finding, seen) = walker.field(field, &records.places);
-            self.read.extend(finding.places.iter().chain(&seen).map(key));
+            // A field that ends on a longer list reads only its first item.
+            let is_accepted =
+                field.path.as_ref().is_some_and(|path| transaction.has_acknowledged(Difference::Repeats, path));
+            let is_long = |place: &&Place| !is_accepted && place.shape.lengths.is_some_and(|(_, longest)| longest > 1);
+            let unread: HashSet<Key> = finding.places.iter().filter(is_long).flat_map(items).collect();
+            self.read.extend(finding.places.iter().chain(&seen).map(key).filter(|key| !unread.contains(key)));
             records.fields.push(finding);
         }
         for note in transaction.acknowledged.iter().filter(|note| note.change == Difference::Added) {
-            for place in walker.with_items(walker.reach(&note.path, Role::Query, &records.places).found) {
-                let is_own_value = records.places.contains(&place);
-                if is_own_value { &mut self.read } else { &mut self.ignored }.insert(key(&place));
+            for place in walker.reach(&note.path, Role::Query, &records.places).found {
+                if records.places.contains(&place) {
+                    self.read.insert(key(&place));
+                } else {
+                    self.ignored.extend(items(&place).into_iter().chain([key(&place)]));
+                }
             }
         }
         self.transactions.push(records);
@@ -174,6 +204,9 @@ impl<'s> Coverage<'s> {
     /// Whether `place` is the business of `transaction`: nothing nearer has records around it or has ruled it out.
     pub fn is_left_to(&self, transaction: usize, place: &Place) -> bool {
         let nearest = outwards(place).map(key).find(|key| self.ignored.contains(key) || self.owners.contains_key(key));
-        nearest.and_then(|key| self.owners.get(&key)).is_some_and(|owners| owners.contains(&transaction))
+        nearest
+            .filter(|key| !self.ignored.contains(key))
+            .and_then(|key| self.owners.get(&key))
+            .is_some_and(|owners| owners.contains(&transaction))
     }
 }

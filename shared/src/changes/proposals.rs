@@ -62,7 +62,7 @@ impl<'a> Comparison<'a, '_> {
         let owner = &self.definition.transactions[index];
         let transaction = || owner.name.clone();
         let fields = owner.fields.iter().zip(&self.coverage.transactions[index].fields);
-        let gone = fields.filter(|(field, finding)| finding.is_gone && !is_noted(owner, Gone, path(field)));
+        let gone = fields.filter(|(field, finding)| finding.is_gone && !owner.has_acknowledged(Gone, path(field)));
         let gone: Vec<&Field> = gone.map(|(field, _)| field).collect();
         let renamed = renames::pairs(&gone, &new, |gone, new| renames::of_fields(gone, new));
         for (at, old) in gone.into_iter().enumerate() {
@@ -131,7 +131,7 @@ impl<'a> Comparison<'a, '_> {
         let path = |transaction: &Transaction| transaction.path.clone().unwrap_or_default();
         let gone = gone.iter().map(|&index| &self.definition.transactions[index]);
         let gone: Vec<&Transaction> = gone
-            .filter(|child| !is_noted(parent, Gone, &path(child)) && !is_noted(child, Gone, &path(child)))
+            .filter(|child| !parent.has_acknowledged(Gone, &path(child)) && !child.has_acknowledged(Gone, &path(child)))
             .collect();
         let renamed = renames::pairs(&gone, &new, |gone, new| renames::of_transactions(gone, &new.transactions[0]));
         for (at, old) in gone.into_iter().enumerate() {
@@ -274,8 +274,4 @@ fn qualified(transaction: &Transaction, field: &str) -> String {
 
 fn note<'t>(transaction: &'t Transaction, change: Difference, path: &str) -> (&'t str, Acknowledged) {
     (&transaction.name, Acknowledged::new(change, path))
-}
-
-fn is_noted(transaction: &Transaction, change: Difference, path: &str) -> bool {
-    transaction.acknowledged.iter().any(|note| note.change == change && note.path == path)
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::FieldType;
+use super::{FieldType, Transaction};
 
 /// A schema change that is not raised again. It goes by path, so that renaming a field doesn't revive it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -28,6 +28,12 @@ pub enum Difference {
     Widened,
     /// A field's single value is now several.
     Repeats,
+}
+
+impl Transaction {
+    pub fn has_acknowledged(&self, change: Difference, path: &str) -> bool {
+        self.acknowledged.iter().any(|known| known.change == change && known.path == path)
+    }
 }
 
 impl Acknowledged {

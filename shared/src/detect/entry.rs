@@ -16,7 +16,7 @@ pub(super) fn propose(summary: &Summary, syntax: Syntax) -> String {
         [element] if syntax.is_xml() => descend(element, syntax.member("/", &element.name), syntax),
         _ if syntax.is_xml() => "/*".into(),
         _ if root.lists > summary.documents && is_row(root) => "/.".into(),
-        _ if is_meta_and_rows(root) => "/[2][]".into(),
+        _ if root.is_meta_and_rows() => "/[2][]".into(),
         _ => descend(root, "/".into(), syntax),
     }
 }
@@ -40,15 +40,6 @@ fn descend(shape: &Shape, path: String, syntax: Syntax) -> String {
 /// A feed's lone entry is a record, and not one more envelope.
 fn is_entry(feed: &Shape, member: &Shape) -> bool {
     matches!((feed.name.local.as_str(), member.name.local.as_str()), ("feed", "entry") | ("channel", "item"))
-}
-
-/// Whether each list is one object and then a list of objects.
-fn is_meta_and_rows(root: &Shape) -> bool {
-    let is_pair = |items: &Shape| items.objects == root.lists && items.lists == root.lists;
-    let holds_objects = |items: &Shape| items.rest.as_ref().is_none_or(|rows| rows.objects > 0);
-    root.lengths == Some((2, 2))
-        && !root.leads_otherwise
-        && root.rest.as_deref().is_some_and(|items| is_pair(items) && holds_objects(items))
 }
 
 /// The whole document, and then every list of records, the higher ones first.

@@ -3,31 +3,46 @@
 //! Names are compared in lower case, without punctuation.
 
 use super::syntax::{is_named_as_list, wraps};
+use crate::definition::FieldType;
 use crate::names::words;
+use crate::scan::XSI;
 use crate::summary::{Shape, Summary};
 
 /// Names that speak of the reply, and so show that their object is an envelope.
-const TELLING: &str = "after before continuationtoken count currentpage cursor done endcursor hasmore hasmoreresults \
-    hasnext hasnextpage incompleteresults islast istruncated itemcount itemsperpage lastpage limit marker maxkeys \
-    maxresults maxscore more next nextcursor nextlink nextmarker nextoffset nextpage nextpagetoken nextpageurl \
-    nextrecordsurl nexttoken nexturl numfound numfoundexact numberofelements offset ok page pageable pagecount \
-    pageinfo pagenumber pages pagesize pagination paging perpage prev previous previouspage prevpage providername \
-    recordcount requestid responseheader responsemetadata resultcount resultsperpage scrollid shards skip startat \
-    startindex startposition success timedout took totalcount totalelements totalitems totalpages totalrecords \
-    totalresults totalrows totalsize";
+const TELLING: &str = "after before continuationtoken count currentpage cursor done endcursor hasmore hasnext islast \
+    istruncated itemcount lastpage limit marker maxkeys maxresults maxscore more next nextlink nextpage nextpagetoken \
+    nexttoken numberofelements numfound numfoundexact offset ok page pageable pageinfo pages pagesize pagination \
+    paging perpage prev previous providername requestid responseheader responsemetadata scrollid shards skip startat \
+    startindex startposition success timedout took totalcount totalelements totalitems totalsize";
+/// So does a name that has one of these words, if its other words are linking ones or the records' own name.
+const PAGING_WORDS: &str = "cursor evaluated more next page pages pagination paging prev previous quota";
+/// These do the same for a plain value. An object so named holds the records.
+const COUNTING_WORDS: &str = "hits records result results returned rows scanned";
+const LINKING_WORDS: &str = "actual count current estimate first has id incomplete index info items key last link \
+    marker max nb no num number of offset per record remaining size start token total uri url";
 /// Names that are no business data, though a record may have them too.
 const HARMLESS: &str = "apiversion authenticator context createdbefore datetimeutc elapsed error errors etag expand \
     exportedat exportedon extensions generated generatedat jsonapi jsonrpc lang lastupdatedbefore links message \
-    messages meta msg schema warnings";
+    messages meta msg processingtimems schema warnings";
 /// Names that an envelope and a business record share. They are stepped over only beside a telling name.
-const AMBIGUOUS: &str = "campaignid code constraints empty first href id kind last listid metadata number object \
-    query self size sort source start status statuscode time timestamp total type uri url version";
+const AMBIGUOUS: &str = "build campaignid code constraints empty first href id kind last listid metadata number \
+    object params path query self size sort source start statement status statuscode time timestamp total type uri \
+    url version";
+/// Last words that make a whole number ambiguous too.
+const AMBIGUOUS_NUMBERS: &str = "count end from to";
+/// Objects that speak of the reply if something in them does.
+const SUMMARIES: &str = "info meta metadata";
 /// Lists under these names are a reply's results.
 const RESULTS: &str = "content data edges embedded hits nodes records result results rows value";
 /// Endings of the names of elements that only carry something.
-const CARRIERS: &str = "batch body data dataset envelope export feed records response result results root rows";
+const CARRIERS: &str =
+    "batch body data dataset envelope export feed records response result results resultset return root rows";
 /// What a `status` says of a reply.
 const GOOD_STATUSES: &str = "200 ok success successful";
+
+/// Attributes in these namespaces say how a value is encoded.
+const ENCODINGS: [&str; 3] =
+    [XSI, "http://schemas.xmlsoap.org/soap/encoding/", "http://schemas.xmlsoap.org/soap/envelope/"];
 
 /// Feeds and bundles: the element's name or the object's type, and the member that the rest is a heading for.
 const FEEDS: [(&str, &str); 9] = [
@@ -55,7 +70,8 @@ enum Meaning {
     Data,
 }
 
-fn meaning(member: &Shape) -> Meaning {
+/// `topic` holds the words of the records' name, so that `HasMoreOrders` is understood beside `Orders`.
+fn meaning(member: &Shape, topic: &[String]) -> Meaning {
     let name = member.name.local.as_str();
     let is_list = member.repeats > 0 || member.rest.is_some();
     if is_list {
@@ -65,15 +81,42 @@ fn meaning(member: &Shape) -> Meaning {
         let is_links = is_in("link links", name) && items.members.iter().chain(&items.attributes).any(is_address);
         return if is_links || is_in("errors warnings", name) { Meaning::Harmless } else { Meaning::Data };
     }
-    let is_good_status = is_in("code result status statuscode", name) && is_in(GOOD_STATUSES, &member.example);
-    match name {
-        _ if is_good_status || is_in(TELLING, name) || name.trim_start_matches('@').starts_with("odata.") => {
-            Meaning::Telling
-        }
-        _ if is_in(HARMLESS, name) => Meaning::Harmless,
-        _ if is_in(AMBIGUOUS, name) => Meaning::Ambiguous,
-        _ => Meaning::Data,
+    let words = words(name);
+    let is_good_status = is_in("ack code result status statuscode", name) && is_in(GOOD_STATUSES, &member.example);
+    let is_list_type = is_in("kind object", name) && member.example.to_lowercase().ends_with("list");
+    let is_summary =
+        is_in(SUMMARIES, name) && member.members.iter().any(|inner| meaning(inner, topic) == Meaning::Telling);
+    let is_odata = name.trim_start_matches('@').starts_with("odata.");
+    let is_whole = member.values.kind() == FieldType::Integer;
+    if is_good_status
+        || is_list_type
+        || is_summary
+        || is_odata
+        || is_in(TELLING, name)
+        || is_paging(member, &words, topic)
+    {
+        // Wikipedia's `pages` and a CMS's `page` hold records.
+        if holds_records(member) { Meaning::Data } else { Meaning::Telling }
+    } else if is_in(HARMLESS, name) || ENCODINGS.contains(&member.name.namespace.as_str()) {
+        Meaning::Harmless
+    } else if is_in(AMBIGUOUS, name) || is_whole && words.last().is_some_and(|last| is_in(AMBIGUOUS_NUMBERS, last)) {
+        Meaning::Ambiguous
+    } else {
+        Meaning::Data
     }
+}
+
+fn is_paging(member: &Shape, words: &[String], topic: &[String]) -> bool {
+    let is_topic = |word: &String| topic.iter().any(|own| own.trim_end_matches('s') == word.trim_end_matches('s'));
+    let is_key = |word: &String| is_in(PAGING_WORDS, word) || member.objects == 0 && is_in(COUNTING_WORDS, word);
+    // A lone `result` is the answer itself.
+    words != ["result"]
+        && words.iter().any(is_key)
+        && words.iter().all(|word| is_key(word) || is_in(LINKING_WORDS, word) || is_topic(word))
+}
+
+fn holds_records(member: &Shape) -> bool {
+    is_in("page pages", &member.name.local) && member.members.iter().any(|inner| inner.objects + inner.lists > 0)
 }
 
 /// The name of the member that holds the entries, if `shape` is a feed.
@@ -91,25 +134,33 @@ pub(super) fn payload(shape: &Shape) -> Option<&Shape> {
     {
         return Some(member);
     }
-    let mut data = shape.members.iter().filter(|member| meaning(member) == Meaning::Data);
-    let payload = data.next().filter(|_| data.next().is_none() && shape.others.is_none() && shape.mixed == 0)?;
+    let data: Vec<&Shape> = shape.members.iter().filter(|member| meaning(member, &[]) == Meaning::Data).collect();
+    let holder = data.iter().find(|member| member.objects + member.lists + member.repeats > 0);
+    let payload = *holder.or(data.first()).filter(|_| shape.others.is_none() && shape.mixed == 0)?;
+    let topic = words(&payload.name.local);
 
     let name = &shape.name.local;
     let is_carrier = words(name).last().is_some_and(|word| is_in(CARRIERS, word))
         || (is_named_as_list(name) && wraps(name, &payload.name.local, true));
     let attributes = if is_carrier { &[][..] } else { &shape.attributes };
     let around = || shape.members.iter().filter(|member| !std::ptr::eq(*member, payload)).chain(attributes);
-    let having = |wanted| around().filter(move |member| meaning(member) == wanted);
+    let having = |wanted| {
+        around().filter({
+            let topic = &topic;
+            move |member| meaning(member, topic) == wanted
+        })
+    };
     if having(Meaning::Data).next().is_some() {
         return None;
     }
     let records = payload.lengths.map_or(payload.count(), |(_, longest)| longest).to_string();
     let counts_records = around().any(|member| is_in("size total", &member.name.local) && member.example == records);
+    let is_reply = topic.last().is_some_and(|word| word == "response");
     let signs = having(Meaning::Telling).count() + usize::from(counts_records);
     let is_envelope = match around().find(|member| is_in("id number", &member.name.local)) {
         // An id most likely names a record, so it takes more to step over one.
         Some(_) => signs > 1 || having(Meaning::Telling).any(|member| is_in(GOOD_STATUSES, &member.example)),
-        None => signs > 0 || is_carrier || (payload.lists > 0 && is_in(RESULTS, &payload.name.local)),
+        None => signs > 0 || is_carrier || is_reply || (payload.lists > 0 && is_in(RESULTS, &payload.name.local)),
     };
     let is_versioned =
         |member: &Shape| shape.attributes.iter().any(|one| std::ptr::eq(one, member)) && member.name.local == "version";
@@ -121,7 +172,7 @@ pub(crate) fn holds_data(summary: &Summary, only_lists: bool) -> bool {
     fn within(shape: &Shape, only_lists: bool) -> bool {
         let is_data = |member: &&Shape| match entries(shape) {
             Some(entries) => member.name.local == entries,
-            None => meaning(member) == Meaning::Data || member.name.local == "error",
+            None => meaning(member, &[]) == Meaning::Data || member.name.local == "error",
         };
         let has_records = shape.repeats > 0 || shape.lengths.is_some_and(|(_, longest)| longest > 0);
         let has_value = !shape.values.is_blank() || (shape.members.is_empty() && !shape.attributes.is_empty());

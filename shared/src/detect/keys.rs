@@ -4,13 +4,15 @@ use foldhash::HashSet;
 
 use crate::summary::Shape;
 
+const MOST_COMPARED: usize = 200;
+
 /// Whether the members of `shape` are better read as rows, each with its name as a value.
 pub(super) fn is_keyed(shape: &Shape) -> bool {
     let members = &shape.members;
     if shape.others.is_some() {
         return true;
     }
-    if members.len() < 2 || !are_alike(members) {
+    if !are_alike(members) {
         return false;
     }
     let holders = |member: &Shape| member.count() - member.repeats;
@@ -22,9 +24,12 @@ pub(super) fn is_keyed(shape: &Shape) -> bool {
     let are_records = members.iter().all(|member| member.objects + member.lists > 0);
     let has_fixed_member = shape.objects > 2 && members.iter().any(|member| holders(member) == shape.objects);
     match members.len() {
+        1 => are_records && is_identifier(&members[0].name.local) && members[0].objects <= 1,
         count if mostly(is_identifier) => !is_shared || count >= 20,
         8.. if mostly(is_code) => !is_shared,
         8.. if are_records && !is_shared && have_like_members(members) => true,
+        // Fewer names need more proof: records of several fields, and better still a digit in each name.
+        count if are_records && !is_shared && (count >= 5 || mostly(has_digit)) && are_same_records(members) => true,
         20.. if shape.objects >= 5 => share <= 0.2 && !has_fixed_member,
         // A lone object with a name of its own, and not one wide record of a list.
         100.. => shape.objects == 1 && !are_records && !shape.name.local.is_empty(),
@@ -52,15 +57,29 @@ fn have_like_members(members: &[Shape]) -> bool {
     !distinct.is_empty() && inner().count() >= distinct.len() * (members.len() / 2).min(8)
 }
 
+/// Whether all have the same two or more fields.
+fn are_same_records(members: &[Shape]) -> bool {
+    let fields = &members[0].members;
+    let is_same = |other: &Shape| {
+        other.members.len() == fields.len() && fields.iter().all(|field| other.member(&field.name).is_some())
+    };
+    (2..=MOST_COMPARED).contains(&fields.len()) && members.iter().all(is_same)
+}
+
+fn has_digit(name: &str) -> bool {
+    name.contains(|c: char| c.is_ascii_digit())
+}
+
 /// A number, a date, a hash, an address or a path.
 fn is_identifier(name: &str) -> bool {
     let digits = name.bytes().filter(u8::is_ascii_digit).count();
     let is_numeric = name.bytes().all(|byte| byte.is_ascii_digit() || b"-:./ TZ+_QW".contains(&byte));
+    let is_size = name.split('x').map(|side| side.parse::<u16>().is_ok()).eq([true, true]);
     let is_hash = name.len() >= 12 && name.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
     let is_address =
         name.contains('@') && name.rsplit('@').next().is_some_and(|host| host.contains('.')) && !name.starts_with('@');
     (digits > 0 && (is_numeric || is_hash))
-        || (digits >= 4 && digits * 2 >= name.len())
+        || (digits >= 4 && digits * 2 >= name.len() && !is_size)
         || is_address
         || name.starts_with('/')
 }
@@ -78,7 +97,8 @@ pub(super) fn alternates(shape: &Shape) -> bool {
     let is_label = |member: &Shape| {
         member.objects == 0 && member.repeats > 0 && member.interrupted == member.repeats && member.count() * 2 == all
     };
-    shape.members.len() > 2 && shape.members.first().is_some_and(is_label)
+    // Two names that alternate keep their own tables, unless they are a property list that happens to hold one type.
+    shape.members.iter().any(|member| is_label(member) && (shape.members.len() > 2 || member.name.local == "key"))
 }
 
 /// Merges the members of `shape` into its `others`.

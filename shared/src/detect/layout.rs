@@ -6,6 +6,7 @@ use crate::definition::{Field, FieldType, MAX_FIELDS, MAX_TRANSACTIONS, Transact
 use crate::diagnostic::{Diagnostic, Result, grouped, quoted};
 use crate::names::Names;
 use crate::path::{Path, PlainStep};
+use crate::scan::XSI;
 use crate::summary::Shape;
 
 const POSITION: &str = "count(preceding-sibling::*) + 1";
@@ -118,7 +119,8 @@ impl<'a> Layout<'a> {
             _ => (shape.values.count > 0 && !syntax.is_xml()).then(|| (trail.clone(), shape.values.kind())),
         };
         let attributes = shape.attributes.iter().map(|attribute| {
-            (trail.down(&attribute.name.local, syntax.attribute(&trail.path, &attribute.name)), attribute.values.kind())
+            let name = if attribute.name.namespace == XSI { "xsi_type" } else { &attribute.name.local };
+            (trail.down(name, syntax.attribute(&trail.path, &attribute.name)), attribute.values.kind())
         });
         let value = value.filter(|_| !is_inline || !shape.attributes.is_empty());
         match is_record {

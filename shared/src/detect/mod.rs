@@ -7,6 +7,7 @@ mod layout;
 mod naming;
 pub(crate) mod outside;
 mod recursion;
+mod shorten;
 mod syntax;
 
 use serde::{Deserialize, Serialize};

@@ -1,6 +1,8 @@
 //! Naming transactions and fields after the steps that lead to them.
 
 use super::Syntax;
+use super::shorten::Shortener;
+use super::syntax::is_named_as_list;
 use crate::names::Names;
 use crate::path::{Path, PlainStep};
 use crate::summary::Shape;
@@ -22,7 +24,7 @@ pub(super) struct Trail {
 
 impl Trail {
     pub fn of_entry_point(path: &Path, records: &Shape, has_key: bool) -> Self {
-        let name = |step| if let PlainStep::Member(name) = step { Some(name.local) } else { None };
+        let name = |step| if let PlainStep::Member(name) = step { Some(readable(&name.local).into()) } else { None };
         let mut names: Vec<String> = path.plain().into_iter().flat_map(|plain| plain.steps).filter_map(name).collect();
         if names.is_empty() && !has_key {
             names.extend(Some(records.name.local.clone()).filter(|name| !name.is_empty()));
@@ -31,8 +33,19 @@ impl Trail {
             let text = path.to_string();
             let before_filter = text.rsplit_once('[').map_or(text.as_str(), |(before, _)| before);
             names.extend(
-                before_filter.rsplit('/').next().filter(|last| last.chars().all(char::is_alphanumeric)).map(Into::into),
+                before_filter
+                    .rsplit('/')
+                    .next()
+                    .filter(|last| last.chars().all(char::is_alphanumeric) && !last.is_empty())
+                    .map(Into::into),
             );
+        }
+        // The source's own `records` has the better claim to that name.
+        let holds_lists = || {
+            records.members.iter().any(|member| member.lists > 0 && member.name.local.eq_ignore_ascii_case("records"))
+        };
+        if names.is_empty() && !has_key && holds_lists() {
+            names.push("Document".into());
         }
         // `/feed/entry` holds entries, and not feeds; only GraphQL's connections are named by the step before.
         let kept = if names.last().is_some_and(|last| last == "edges" || last == "nodes") { 2 } else { 1 };
@@ -44,7 +57,7 @@ impl Trail {
     }
 
     pub fn down(&self, name: &str, path: String) -> Self {
-        let name = if name.trim().is_empty() { "unnamed" } else { name.trim() };
+        let name = readable(name);
         Self { path, names: self.names.iter().cloned().chain([name.into()]).collect(), is_added: false }
     }
 
@@ -67,9 +80,13 @@ impl Trail {
     /// The last telling name, with as many of the names before it as it takes to be the only one.
     pub fn name_transaction(&self, parent: Option<&str>, taken: &mut Names) -> String {
         let telling = self.names.iter().rposition(|name| !FILLERS.contains(&name.as_str()));
-        let names = &self.names[..telling.map_or(self.names.len(), |last| last + 1)];
+        // `comments/data` holds comments, but `tender/items` holds no tenders.
+        let is_owner = telling.is_some_and(|at| {
+            self.names.get(at + 1).is_some_and(|next| next.starts_with("item")) && !is_named_as_list(&self.names[at])
+        });
+        let names = &self.names[..telling.map_or(self.names.len(), |last| last + 1 + usize::from(is_owner))];
         let mut parts: Vec<&str> = parent.into_iter().chain(names.iter().map(String::as_str)).collect();
-        let mut shortest = 1;
+        let mut shortest = 1 + usize::from(is_owner);
         if names.is_empty() {
             parts.push(if parent.is_some() { "items" } else { "Records" });
             shortest = parts.len();
@@ -88,16 +105,22 @@ impl Trail {
     }
 }
 
+pub(super) fn readable(name: &str) -> &str {
+    if name.trim().is_empty() { "unnamed" } else { name.trim() }
+}
+
 /// A different name for each field. Where two want the same, the one nearer the record keeps it.
 pub(super) fn name_fields<'a>(trails: impl Iterator<Item = &'a Trail>, own_name: &str) -> Vec<String> {
     let mut trails: Vec<(usize, &Trail)> = trails.enumerate().collect();
     // A GraphQL edge is its node.
     let is_edge =
         trails.iter().all(|(_, trail)| trail.names.first().is_some_and(|first| first == "node" || first == "cursor"));
+    let shortener = Shortener::new(trails.iter().map(|(_, trail)| &trail.names[..]));
     let (mut names, mut taken) = (vec![String::new(); trails.len()], Names::for_fields());
     trails.sort_by_key(|&(_, trail)| (trail.is_added, trail.depth(), trail.path.contains('@'), &trail.path));
     for (index, trail) in trails {
-        let name = trail.field_name(own_name);
+        let short = shortener.shorten(&trail.names).filter(|short| !taken.is_taken(short));
+        let name = short.unwrap_or_else(|| trail.field_name(own_name));
         names[index] = taken.claim(name.strip_prefix("node_").filter(|_| is_edge).unwrap_or(&name));
     }
     names

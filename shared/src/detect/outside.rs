@@ -2,6 +2,7 @@
 
 use super::Syntax;
 use super::keys::is_keyed;
+use super::naming::readable;
 use crate::definition::{Edit, Field, FieldType, Transaction};
 use crate::diagnostic::{Diagnostic, listed};
 use crate::names::Names;
@@ -46,7 +47,7 @@ pub(crate) fn suggestion(
     let add = |(names, path, kind): (Vec<&str>, String, FieldType)| {
         let mut choices = (1..=names.len()).map(|length| names[names.len() - length..].join("_"));
         let name = choices.find(|name| !taken.is_taken(name)).unwrap_or_else(|| names.join("_"));
-        let name = taken.claim(if name.trim().is_empty() { "unnamed" } else { name.trim() });
+        let name = taken.claim(readable(&name));
         let field = Field { relative: false, ..Field::new(name, if as_text { FieldType::Text } else { kind }, path) };
         Edit::AddField { transaction: root.name.clone(), field }
     };

@@ -42,7 +42,8 @@ impl Syntax<'_> {
         match self.format {
             Format::Json => member.lists > 0,
             Format::Xml => {
-                member.repeats > 0 || wraps(&parent.name.local, &member.name.local, parent.members.len() == 1)
+                let is_alone = parent.members.len() == 1 && parent.name.namespace == member.name.namespace;
+                member.repeats > 0 || wraps(&parent.name.local, &member.name.local, is_alone)
             }
         }
     }

@@ -59,6 +59,15 @@ impl Shape {
         self.members.iter().find(|member| member.name == *name)
     }
 
+    /// Whether each list is one object and then a list of objects.
+    pub fn is_meta_and_rows(&self) -> bool {
+        let is_pair = |items: &Self| items.objects == self.lists && items.lists == self.lists;
+        let holds_objects = |items: &Self| items.rest.as_ref().is_none_or(|rows| rows.objects > 0);
+        self.lengths == Some((2, 2))
+            && !self.leads_otherwise
+            && self.rest.as_deref().is_some_and(|items| is_pair(items) && holds_objects(items))
+    }
+
     /// The items of its lists, unless all are empty.
     pub fn items(&self) -> Option<Cow<'_, Self>> {
         Self::together(self.positions.iter().chain(self.rest.as_deref()))

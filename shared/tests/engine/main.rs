@@ -1,8 +1,14 @@
 //! The engine through its public interface.
 
+mod advice;
+mod changes;
 mod dataset;
+mod definition_manual;
 mod definition_text;
+mod detection;
+mod detection_properties;
 mod excerpt;
 mod export;
 mod paths;
+mod plain_tables;
 mod profile;

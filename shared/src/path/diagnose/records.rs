@@ -62,7 +62,8 @@ impl<'d, 's> Examination<'d, 's> {
             .filter(|(subject, _)| subject.field.is_some_and(|field| field.relative))
             .map(|(_, path)| path)
             .collect();
-        if let Some((inner, deeper)) = deeper_records(&path, &path.reach(starts).found, &relative, &self.speller) {
+        let at_all_levels = self.with_nested(transaction, path.reach(starts).found);
+        if let Some((inner, deeper)) = deeper_records(&path, &at_all_levels, &relative, &self.speller) {
             let message =
                 format!("{} ends at a container: the fields are in each {} inside it", subject.name(), quoted(&inner));
             // Each row would be null, and the records lost.

@@ -23,13 +23,17 @@ enum Part {
     Whole,
     /// Only the values that are neither null nor lists, which `[]` takes as lists of themselves.
     Lone,
+    /// Only the values that are lists.
+    Lists,
     Item,
     Attribute,
 }
 
 impl PartialEq for Place<'_> {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.shape, other.shape) && self.is_lone() == other.is_lone()
+        std::ptr::eq(self.shape, other.shape)
+            && self.is_lone() == other.is_lone()
+            && (self.part == Part::Lists) == (other.part == Part::Lists)
     }
 }
 
@@ -108,7 +112,7 @@ impl<'s> Place<'s> {
     pub(in crate::path) fn is_blank(&self) -> bool {
         let shape = self.shape;
         let has_names = !shape.members.is_empty() || shape.others.is_some();
-        !has_names && shape.values.is_blank() && self.listed().all(|item| item.is_blank())
+        (self.part == Part::Lists || !has_names && shape.values.is_blank()) && self.listed().all(|item| item.is_blank())
     }
 
     fn item(&self, shape: &'s Shape) -> Self {
@@ -128,7 +132,8 @@ impl<'s> Place<'s> {
 
     fn lone(&self) -> Option<Self> {
         let part = if self.shape.nulls + self.shape.lists > 0 { Part::Lone } else { self.part };
-        (self.shape.objects + self.shape.values.count > 0).then(|| Self { part, ..self.clone() })
+        (self.shape.objects + self.shape.values.count > 0 && self.part != Part::Lists)
+            .then(|| Self { part, ..self.clone() })
     }
 
     /// Where `[]` leads.
@@ -142,7 +147,11 @@ impl<'s> Place<'s> {
         let is_in_reach = self.longest_list().is_some_and(|longest| distance as u64 <= longest);
         let can_be = move |index: usize| position < 0 || index + 1 == distance || index == self.shape.positions.len();
         let listed = self.listed().enumerate().filter(move |(index, _)| is_in_reach && can_be(*index));
-        self.lone().filter(|_| distance == 1).into_iter().chain(listed.map(|(_, item)| item))
+        // The halves of a `[meta, rows]` pair share a shape, in which the first is the object and the second the list.
+        let half =
+            self.shape.is_meta_and_rows().then_some(if matches!(position, 1 | -2) { Part::Lone } else { Part::Lists });
+        let listed = listed.map(move |(_, item)| Self { part: half.unwrap_or(item.part), ..item });
+        self.lone().filter(|_| distance == 1).into_iter().chain(listed)
     }
 
     /// The keys or child elements that `wanted` accepts, in it and in the items of its lists. Those whose names the
