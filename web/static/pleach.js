@@ -149,7 +149,7 @@ function toRow(columns, { cells, misfits }) {
 // A server that renders a page may import this file, and has no elements.
 if (globalThis.customElements && !customElements.get("pleach-reader")) {
   const element = class extends HTMLElement {
-    static observedAttributes = ["src", "definition", "editable", "encoding", "theme", "workbench"];
+    static observedAttributes = ["src", "definition", "editable", "encoding", "proxy", "theme", "workbench"];
     /** @type {Promise<import("./reader.js").View> | undefined} */
     #view;
     #root = this.attachShadow({ mode: "open" });

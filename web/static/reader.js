@@ -48,7 +48,7 @@ async function contentOf(host) {
   return { file, toml };
 }
 
-/** @type {(host: HTMLElement, definition: Element | null) => Promise<{ name: string, blob: Blob, charset?: string }>} */
+/** @type {(host: HTMLElement, definition: Element | null) => Promise<{ name: string, blob: Blob, charset?: string } | undefined>} */
 async function documentOf(host, definition) {
   const address = host.getAttribute("src");
   if (address) {
@@ -62,6 +62,8 @@ async function documentOf(host, definition) {
   const own = [...host.childNodes].filter((node) => node.nodeType === Node.TEXT_NODE);
   // Site generators put copy buttons beside the code, and nothing may come before an XML declaration.
   const text = (block ? [block.querySelector("code") ?? block] : own).map((node) => node.textContent).join("").trim();
+  // The definition may name a web service instead.
+  if (!text && (definition || host.hasAttribute("definition"))) return undefined;
   if (!text && !host.hasAttribute("editable")) {
     throw new Error("there is no document: give the element a `src`, or put the text inside it in a `<pre>`");
   }
@@ -126,7 +128,9 @@ export class View {
       queueMicrotask(() => host.dispatchEvent(event));
     };
     this.#reader?.free();
-    const reader = (this.#reader = new Reader(this.#frame, editable, workbenchOf(host), emit));
+    const address = host.getAttribute("proxy");
+    const proxy = address ? new URL(address, document.baseURI).href.replace(/\/$/, "") : undefined;
+    const reader = (this.#reader = new Reader(this.#frame, editable, workbenchOf(host), proxy, emit));
     this.#content.then(
       ({ file, toml }) => reader === this.#reader && reader.open(file, !host.getAttribute("src"), toml),
       (error) => reader === this.#reader && reader.fail(error.message),

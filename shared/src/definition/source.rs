@@ -35,9 +35,13 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn method(&self) -> Method {
+        self.method.unwrap_or(if self.body.is_some() { Method::Post } else { Method::Get })
+    }
+
     /// The first request, with its placeholders still to be filled; `None` if the source is not a web service.
     pub fn request(&self) -> Option<Request> {
-        let method = self.method.unwrap_or(if self.body.is_some() { Method::Post } else { Method::Get });
+        let method = self.method();
         let body = self.body.clone().filter(|_| method == Method::Post);
         Some(Request { method, body, ..Request::get(self.behaviour.as_deref(), self.url.as_deref()?, &self.headers) })
     }

@@ -15,6 +15,7 @@ mod transport;
 pub mod wire;
 
 pub use behaviour::Behaviour;
+pub use jiff::Timestamp;
 pub use message::{BodyKind, Head, Headers, Method, Reply, Request, header, is_absolute};
 pub use paging::{MAX_PAGES, PREVIEW_PAGES, Pages, Paging, PagingKind};
 pub use template::Quotes;

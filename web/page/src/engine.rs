@@ -3,6 +3,7 @@
 use js_sys::{Function, Promise};
 use pleach_core::{Diagnostic, Result};
 use pleach_protocol::{Progress, Request};
+use serde::de::DeserializeOwned;
 use serde_wasm_bindgen::{from_value, to_value};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -38,6 +39,16 @@ impl Engine {
         on_progress: impl Fn(Progress) + 'static,
     ) -> Result<R::Reply> {
         from_value(self.exchange(R::NAME, to_value(request), Some(Box::new(on_progress))).await?).map_err(unreadable)
+    }
+
+    /// Posts a request that only ever reports. The future ends when the worker does.
+    pub fn subscribe<R: Request, T: DeserializeOwned + 'static>(
+        &self,
+        request: &R,
+        hear: impl Fn(T) + 'static,
+    ) -> JsFuture {
+        let listener = Closure::<dyn Fn(JsValue)>::new(move |report| from_value(report).map_or((), &hear));
+        self.post(R::NAME, to_value(request).unwrap_or_default(), Some(listener.into_js_value().unchecked_ref())).into()
     }
 
     async fn exchange(

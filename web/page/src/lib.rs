@@ -9,6 +9,7 @@ mod engine;
 mod mapping;
 mod reader;
 mod results;
+mod service;
 mod source;
 mod store;
 mod workbench;

@@ -5,7 +5,7 @@ use std::any::Any;
 use js_sys::Function;
 use leptos::prelude::*;
 use pleach_core::Diagnostic;
-use pleach_protocol::SourceFile;
+use pleach_protocol::{Proxy, SourceFile};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -32,11 +32,13 @@ impl Reader {
         parent: web_sys::HtmlElement,
         editable: bool,
         workbench: Option<String>,
+        proxy: Option<String>,
         emit: Function,
     ) -> Result<Self, JsError> {
         let (sender, receiver) = std::sync::mpsc::channel();
         let views = leptos::mount::mount_to(parent, move || {
             let store = Store::provide();
+            store.use_proxy(proxy.map(|url| Proxy { url, secret: None }));
             _ = sender.send(store);
             announce(store, emit);
             let actions = move || view! { <ExportMenu look=Look::Quiet /> {workbench.map(workbench_link)} };

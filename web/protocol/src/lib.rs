@@ -4,6 +4,7 @@
 //! TOML, which carries the user's comments, and comes back as a [`Draft`].
 
 mod exporting;
+mod fetching;
 mod mapping;
 mod reading;
 
@@ -11,6 +12,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use exporting::*;
+pub use fetching::*;
 pub use mapping::*;
 pub use reading::*;
 
@@ -31,6 +33,10 @@ macro_rules! requests {
 
 requests! {
     Open -> Opened,
+    Listen -> (),
+    Fetch -> Fetched,
+    FetchRest -> Fetched,
+    Probe -> String,
     Detect -> Detected,
     Read -> Report,
     Cancel -> (),

@@ -19,6 +19,8 @@ pub struct Open {
     pub files: Vec<SourceFile>,
     /// Whether they are the pages of one reply, so that rows don't name their file.
     pub pages: bool,
+    /// The request that gave those pages, for a detected definition to keep.
+    pub request: Option<pleach_core::definition::Source>,
     /// The label that the user chose.
     pub encoding: Option<String>,
 }

@@ -2,8 +2,9 @@
 
 use std::io::{self, Read};
 
-use js_sys::Uint8Array;
+use js_sys::{Array, Uint8Array};
 use pleach_core::input::Content;
+use pleach_core::{Diagnostic, Document, Result};
 use wasm_bindgen::JsValue;
 use web_sys::{Blob, FileReaderSync};
 
@@ -21,6 +22,16 @@ impl Content for BlobContent {
     fn size(&self) -> u64 {
         self.0.size() as u64
     }
+}
+
+/// A document's bytes as a blob, copied a slice at a time.
+pub fn blob_of(document: &Document) -> Result<Blob> {
+    let failed = || Diagnostic::error(format!("the browser has no room for {}", document.name));
+    let (mut bytes, parts, mut slice) = (document.bytes().map_err(|_| failed())?, Array::new(), Vec::new());
+    while bytes.by_ref().take(LARGEST_SLICE).read_to_end(&mut slice).map_err(|_| failed())? > 0 {
+        parts.push(&Uint8Array::from(std::mem::take(&mut slice).as_slice()));
+    }
+    Blob::new_with_u8_array_sequence(&parts).map_err(|_| failed())
 }
 
 struct Slices {

@@ -16,11 +16,13 @@ impl Answer for Detect {
         let earlier = earlier.filter(|earlier| earlier.format == summary.format);
         let namespaces = earlier.as_ref().map(|earlier| earlier.namespaces.clone()).unwrap_or_default();
         let options = Options { entry_point: self.entry_point, text: self.text, namespaces };
-        let Detection { mut definition, diagnostics, .. } = detect(&summary, &options)?;
+        let Detection { mut definition, mut diagnostics, .. } = detect(&summary, &options)?;
         if let Some(earlier) = &earlier {
             definition.source = earlier.source.clone();
             definition.parameters = earlier.parameters.clone();
             definition.lookups = earlier.lookups.clone();
+        } else if let Some(request) = &session.source.borrow().request {
+            diagnostics.extend(definition.set_web_source(request));
         } else if let Some(encoding) = &session.source.borrow().encoding {
             definition.source.get_or_insert_default().encoding = Some(encoding.clone());
         }

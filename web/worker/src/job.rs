@@ -34,6 +34,11 @@ impl Job {
         Self { era: ERA.get(), on_progress, paused_at: Date::now(), reported_at: Date::now() }
     }
 
+    /// The function that hears its reports, for a job that never ends.
+    pub fn into_listener(self) -> Function {
+        self.on_progress
+    }
+
     /// Makes every other job fail at its next [`pause`](Self::pause).
     pub fn stop_others(&mut self) {
         self.era = ERA.get() + 1;

@@ -14,6 +14,7 @@ mod read;
 mod rest;
 mod review;
 mod rows;
+mod service;
 mod session;
 mod source;
 
@@ -38,6 +39,10 @@ trait Answer: Request {
 async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
     match name {
         Open::NAME => handle::<Open>(body, job).await,
+        Listen::NAME => handle::<Listen>(body, job).await,
+        Fetch::NAME => handle::<Fetch>(body, job).await,
+        FetchRest::NAME => handle::<FetchRest>(body, job).await,
+        Probe::NAME => handle::<Probe>(body, job).await,
         Detect::NAME => handle::<Detect>(body, job).await,
         Read::NAME => handle::<Read>(body, job).await,
         Cancel::NAME => handle::<Cancel>(body, job).await,

@@ -7,6 +7,7 @@ use pleach_core::dataset::{Dataset, Outline};
 use pleach_core::{Definition, Result};
 use pleach_protocol::Draft;
 
+use crate::service::{Fetching, Web};
 use crate::source::Source;
 
 #[derive(Default)]
@@ -15,6 +16,9 @@ pub struct Session {
     pub dataset: RefCell<Dataset>,
     /// The view of the dataset that was asked for last. It is dropped when it would leave out rows.
     pub outline: RefCell<Option<Outline>>,
+    pub web: RefCell<Web>,
+    /// The place in a service's pages at which a preview stopped.
+    pub fetching: RefCell<Option<Fetching>>,
     /// The definition that was seen last, since nearly every request repeats it.
     draft: RefCell<Option<Draft>>,
 }

@@ -22,6 +22,8 @@ pub struct Source {
     /// Whether rows name their file.
     pub several_files: bool,
     pub encoding: Option<String>,
+    /// The request whose pages they are.
+    pub request: Option<pleach_core::definition::Source>,
     /// Kept when a job is stopped, so that the next goes on from there.
     survey: Option<Survey>,
     summary: Option<Result<Rc<Summary>>>,
@@ -45,7 +47,13 @@ impl Answer for Open {
             _ => None,
         };
         let several_files = documents.len() > 1 && !self.pages;
-        session.source.replace(Source { documents, several_files, encoding: self.encoding, ..Source::default() });
+        session.source.replace(Source {
+            documents,
+            several_files,
+            encoding: self.encoding,
+            request: self.request,
+            ..Source::default()
+        });
         Ok(Opened { sample })
     }
 }

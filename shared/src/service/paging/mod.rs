@@ -112,9 +112,9 @@ impl Pages {
         self.status
     }
 
-    /// The number of records on all pages, if the service has said.
-    pub fn total(&self) -> Option<u64> {
-        self.total
+    /// The share of the records that have come, from 0 to 1; 0 unless the service has given their number.
+    pub fn share_done(&self) -> f64 {
+        self.received.zip(self.total).map_or(0.0, |(received, total)| (received as f64 / total.max(1) as f64).min(1.0))
     }
 
     /// The pager that fits, once a reply has shown pages that this one will not fetch.

@@ -94,6 +94,10 @@ pub fn ExportMenu(#[prop(default = Look::Primary)] look: Look) -> impl IntoView 
 
 impl Exporting {
     async fn run(self, format: Format, options: Options) -> Result<()> {
+        if self.store.shortfall().is_some() {
+            return Err(Diagnostic::error("an export would lack the pages that have not been fetched")
+                .with_remedy("The message above the preview leads to them"));
+        }
         let worker = Engine::exporter();
         self.worker.set(Some(worker.clone()));
         let exported = async { worker.ask(&Export { packed: self.store.ask(Pack {}).await?, format, options }).await };

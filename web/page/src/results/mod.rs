@@ -23,6 +23,7 @@ pub fn ResultsPane() -> impl IntoView {
     let tabs = vec![
         Tab::new("Preview", || PreviewPanel().into_any()),
         Tab::new("Diagram", || diagram::DiagramPanel().into_any()),
+        Tab::new("Trace", || crate::service::TracePanel().into_any()),
         Tab::new("Problems", || problems::ProblemsPanel().into_any()).counting(problems),
     ];
     view! { <Tabs label="Results" tabs /> }

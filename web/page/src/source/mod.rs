@@ -15,6 +15,7 @@ use crate::controls::{Tab, Tabs};
 pub fn SourcePane() -> impl IntoView {
     let tabs = vec![
         Tab::new("Document", || document::DocumentPanel().into_any()),
+        Tab::new("Service", || crate::service::ServicePanel().into_any()),
         Tab::new("Tree", || tree::TreePanel().into_any()),
     ];
     view! { <Tabs label="Source" tabs /> }

@@ -2,6 +2,7 @@
 
 mod editing;
 mod reading;
+mod service;
 mod source;
 
 use std::ops::Deref;
@@ -29,6 +30,7 @@ pub struct State {
     /// The source's text, if it is one small document.
     pub sample: RwSignal<Option<String>>,
     pub encoding: RwSignal<Option<String>>,
+    pub web: service::Web,
 
     pub draft: RwSignal<Option<Draft>>,
     /// Whether the definition holds the user's work, so that a new document must not replace it.
@@ -88,6 +90,7 @@ impl Store {
         let store = Self(Box::leak(Box::new(owner.with(State::default))));
         store.engine.set_value(Some(Engine::start(move |problem| store.recover(problem))));
         provide_context(store);
+        store.follow_request();
         on_cleanup(move || store.close());
         store
     }
@@ -101,7 +104,10 @@ impl Store {
     }
 
     pub fn engine(self) -> Result<Engine> {
-        self.engine.get_value().ok_or_else(|| Diagnostic::error("the engine was closed"))
+        self.engine
+            .get_value()
+            .inspect(|engine| self.listen(engine))
+            .ok_or_else(|| Diagnostic::error("the engine was closed"))
     }
 
     pub async fn ask<R: Request>(self, request: R) -> Result<R::Reply> {
@@ -174,6 +180,7 @@ impl Store {
     /// Everything worth saying about the source and the definition, worst first.
     pub fn problems(self) -> Vec<Diagnostic> {
         let mut all: Vec<Diagnostic> = self.failure.get().into_iter().collect();
+        all.extend(self.shortfall().into_iter().chain(self.service_notes()));
         all.extend(self.read_notes.get());
         all.extend(self.reviewed.with(|reviewed| reviewed.suggestions.clone()));
         all.extend(self.detection_notes.get());

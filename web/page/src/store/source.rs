@@ -6,6 +6,7 @@ use pleach_protocol::{Open, Parse, SourceFile};
 use wasm_bindgen::JsValue;
 use web_sys::File;
 
+use super::service::Origin;
 use super::{Activity, Store};
 use crate::browser::{blob_of, text_of};
 
@@ -18,6 +19,7 @@ pub struct Source {
     pub files: Vec<SourceFile>,
     /// Whether the files are the pages of one reply.
     pub pages: bool,
+    pub origin: Option<Origin>,
     /// Whether it came as text, which has no encoding to choose.
     pub pasted: bool,
 }
@@ -25,7 +27,7 @@ pub struct Source {
 /// Text as a source.
 pub fn pasted(name: &str, text: &JsValue) -> Result<Source> {
     let file = SourceFile { name: name.into(), blob: blob_of(text)?, charset: Some("utf-8".into()) };
-    Ok(Source { files: vec![file], pages: false, pasted: true })
+    Ok(Source { files: vec![file], pasted: true, ..Source::default() })
 }
 
 impl Store {
@@ -85,9 +87,9 @@ impl Store {
     }
 
     pub(super) async fn send_source(self, run: u32) -> Result<()> {
-        let Source { files, pages, pasted } = self.source.get_untracked();
+        let Source { files, pages, origin, pasted } = self.source.get_untracked();
         let encoding = self.encoding.get_untracked().filter(|_| !pasted);
-        let opened = self.ask(Open { files, pages, encoding }).await?;
+        let opened = self.ask(Open { files, pages, request: origin.map(|origin| origin.request), encoding }).await?;
         // An edit may have started another run, but only another source makes the text out of date.
         self.sample.set(opened.sample);
         self.still(run)?;

@@ -22,12 +22,15 @@ use crate::browser::files_of;
 use crate::controls::Splitter;
 use crate::mapping::MappingPane;
 use crate::results::ResultsPane;
+use crate::service::find_proxy;
 use crate::source::SourcePane;
 use crate::store::{Store, use_store};
 
 #[component]
 pub fn Workbench() -> impl IntoView {
     let store = Store::provide();
+    find_proxy(store);
+    window_event_listener(ev::hashchange, move |_| find_proxy(store));
     let library = library::Library::keep(store);
     let open_link = move || store.attempt(async move { link::open(store).await.map(drop) });
     window_event_listener(ev::hashchange, move |_| open_link());

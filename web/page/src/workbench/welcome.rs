@@ -9,7 +9,10 @@ use crate::source::Examples;
 pub fn Welcome(library: Library) -> impl IntoView {
     let step = |(title, words): (&'static str, &'static str)| view! { <li><strong>{title}</strong><span class="muted">{words}</span></li> };
     let steps = [
-        ("Give it a document", "Paste one under Document, or drop files anywhere. They stay in your browser."),
+        (
+            "Give it a document",
+            "Paste one, drop files anywhere, or read a web API under Service. They stay on your machine.",
+        ),
         ("Correct the tables", "Pleach finds the records, fields and types. Every edit shows in the preview at once."),
         ("Export, or run it again", "Download the tables, or save the definition and run it from the command line."),
     ];

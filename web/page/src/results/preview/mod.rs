@@ -10,17 +10,25 @@ use pleach_core::diagnostic::{counted, grouped};
 use self::grid::Grid;
 use crate::browser::Debounce;
 use crate::controls::{Button, Empty, Icon, Look, Message, Select};
+use crate::service::{RefreshButton, Shortfall};
 use crate::store::{Activity, use_store};
 
 #[component]
 pub fn PreviewPanel() -> impl IntoView {
     let (store, grid) = (use_store(), Grid::new());
     let has_tables = Memo::new(move |_| store.rows.with(|rows| !rows.is_empty()));
+    let unfetched = move || {
+        store.source.with(|source| source.files.is_empty())
+            && store.with_definition(|definition| definition.source.as_ref().is_some_and(|own| own.url.is_some()))
+    };
     let state = Memo::new(move |_| match store.activity.get() {
         _ if store.failure.with(Option::is_some) => None,
         Activity::Working(..) if !has_tables.get() => Some(("Reading…", "The first rows appear in a moment.")),
         Activity::Working(..) => None,
         Activity::Cancelled if !has_tables.get() => Some(("Cancelled", "No rows were read.")),
+        _ if unfetched() => {
+            Some(("Nothing fetched yet", "The definition reads a web service. No request is sent until you ask."))
+        }
         _ if store.source.with(|source| source.files.is_empty()) => {
             Some(("No source", "Paste or open a document to see its rows here."))
         }
@@ -32,12 +40,12 @@ pub fn PreviewPanel() -> impl IntoView {
         _ => Some(("No matching rows", "No field holds that text.")),
     });
     view! {
-        <div role="alert"><Failure /></div>
+        <div role="alert"><Failure /><Shortfall /></div>
         <div class="preview" hidden=move || !has_tables.get() class:stale=move || store.failure.with(Option::is_some)>
             <Toolbar grid />
             <lines::Lines grid />
         </div>
-        {move || state.get().map(|(title, advice)| view! { <Empty title advice /> })}
+        {move || state.get().map(|(title, advice)| view! { <Empty title advice>{unfetched().then(|| view! { <RefreshButton label="Send the request" /> })}</Empty> })}
         <cursor::CellValue grid />
     }
 }

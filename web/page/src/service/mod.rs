@@ -1,0 +1,15 @@
+//! Web services in the page: the request, behaviours and the trace.
+
+mod behaviour;
+mod connection;
+mod curl;
+mod form;
+mod pager;
+mod proxy;
+mod request;
+mod settings;
+mod trace;
+
+pub use proxy::find_proxy;
+pub use request::{RefreshButton, ServicePanel, Shortfall};
+pub use trace::TracePanel;

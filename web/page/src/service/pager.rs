@@ -1,0 +1,83 @@
+//! The form for a pager.
+
+use leptos::prelude::*;
+use pleach_core::service::Paging;
+use pleach_core::service::PagingKind::{self, Cursor, LinkHeader, NextUrl, Offset, Page};
+
+use super::form::Control::{Choice, Short};
+use super::form::{Setting, Textual, form};
+
+const KINDS: [&str; 7] =
+    ["Not set", "None: one page is all", "Page number", "Offset", "Cursor", "Next URL", "Link header"];
+const COUNTING: &[PagingKind] = &[Page, Offset];
+const SENDING: &[PagingKind] = &[Page, Offset, Cursor];
+const ANY: &[PagingKind] = &[Page, Offset, Cursor, NextUrl, LinkHeader];
+
+macro_rules! setting {
+    ($label:literal, $control:expr, $field:ident, $kinds:expr) => {
+        Setting {
+            label: $label,
+            control: $control,
+            place: |paging| Some(&mut paging.as_mut().filter(|paging| $kinds.contains(&paging.kind))?.$field),
+        }
+    };
+}
+
+static MAIN: [Setting<Option<Paging>>; 7] = [
+    Setting { label: "Paging", control: Choice(&KINDS), place: |paging| Some(paging) },
+    setting!("Paging parameter", Short("page"), parameter, SENDING),
+    setting!("Path to the next", Short("/meta/next"), path, [Cursor, NextUrl]),
+    setting!("Sent in", Choice(&["The query", "The body"]), in_body, SENDING),
+    setting!("First value", Short("1, or offset 0"), start, COUNTING),
+    setting!("Size parameter", Short("limit"), size_parameter, ANY),
+    setting!("Page size", Short("100"), size, ANY),
+];
+static STOP_RULES: [Setting<Option<Paging>>; 6] = [
+    setting!("Path to has-more", Short("/has_more"), has_more, ANY),
+    setting!("Path to done", Short("/done"), done, ANY),
+    setting!("Path to the total", Short("/total_items"), total, ANY),
+    setting!("Path to the records", Short("Found unaided"), records, ANY),
+    setting!("End status", Short("404"), end_status, ANY),
+    setting!("Most pages", Short("10,000"), max_pages, ANY),
+];
+
+/// Its kind. Another kind starts with that kind's usual parameter.
+impl Textual for Option<Paging> {
+    fn text(&self) -> String {
+        self.as_ref().map_or(0, |paging| paging.kind as usize + 1).to_string()
+    }
+
+    fn set_text(&mut self, text: String) {
+        let kind = text.parse().ok().and_then(|index: usize| PagingKind::ALL.get(index.checked_sub(1)?));
+        *self = kind
+            .map(|kind| Paging { parameter: SENDING.contains(kind).then(|| kind.name().into()), ..Paging::new(*kind) });
+    }
+}
+
+/// Edits the pager at `place` in `owner`.
+pub fn pager_form<T: Clone + Send + Sync + 'static>(
+    owner: RwSignal<T>,
+    place: fn(&mut T) -> &mut Option<Paging>,
+) -> AnyView {
+    let held = Memo::new(move |_| place(&mut owner.get()).clone());
+    edit(held, Callback::new(move |paging| owner.update(|owner| *place(owner) = paging)))
+}
+
+fn edit(held: Memo<Option<Paging>>, on_change: Callback<Option<Paging>>) -> AnyView {
+    let paging = RwSignal::new(held.get_untracked());
+    Effect::new(move || paging.set(held.get()));
+    Effect::new(move || {
+        if paging.get() != held.get_untracked() {
+            on_change.run(paging.get_untracked());
+        }
+    });
+    let is_paged = move || paging.get().is_some_and(|paging| ANY.contains(&paging.kind));
+    view! {
+        {form(paging, &MAIN)}
+        <details class="wide" hidden=move || !is_paged()>
+            <summary>"Stop rules"</summary>
+            <div class="settings">{form(paging, &STOP_RULES)}</div>
+        </details>
+    }
+    .into_any()
+}

@@ -1,0 +1,94 @@
+//! The browser's `fetch`, with the limits that it lacks.
+
+use std::time::Duration;
+
+use js_sys::{Array, Promise, Reflect, Uint8Array};
+use pleach_core::service::Head;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+use web_sys::{
+    AbortController, Blob, ReadableStreamDefaultReader, ReferrerPolicy, RequestCache, RequestCredentials, RequestInit,
+    Response,
+};
+
+pub const MAX_REPLY_MEGABYTES: u64 = 1024;
+
+#[wasm_bindgen]
+extern "C" {
+    fn fetch(url: &str, options: &RequestInit) -> Promise;
+    #[wasm_bindgen(js_name = setTimeout)]
+    fn set_timeout(action: &JsValue, milliseconds: f64) -> JsValue;
+    #[wasm_bindgen(js_name = clearTimeout)]
+    fn clear_timeout(timer: &JsValue);
+}
+
+pub struct Call<'a> {
+    pub method: &'a str,
+    pub url: &'a str,
+    pub headers: &'a [(String, String)],
+    pub body: Option<&'a str>,
+    /// The longest silence, if there is a limit.
+    pub patience: Option<Duration>,
+}
+
+pub enum Fault {
+    /// The browser does not say whether that was the network or the service's policy on other origins.
+    Refused,
+    Stalled,
+    Broken,
+    TooLarge,
+}
+
+pub async fn sleep(duration: Duration) {
+    _ = JsFuture::from(Promise::new(&mut |wake, _| _ = set_timeout(&wake, duration.as_millis() as f64))).await;
+}
+
+impl Call<'_> {
+    /// The whole reply. No cookie goes with the request.
+    pub async fn send(&self) -> Result<(Head, Blob), Fault> {
+        let control = AbortController::new().map_err(|_| Fault::Refused)?;
+        let outcome = self.gather(&control).await;
+        control.abort();
+        outcome
+    }
+
+    async fn gather(&self, control: &AbortController) -> Result<(Head, Blob), Fault> {
+        let options = RequestInit::new();
+        options.set_method(self.method);
+        let pairs = self.headers.iter().map(|(name, value)| Array::of2(&name.into(), &value.into()));
+        options.set_headers(&pairs.collect::<Array>());
+        options.set_body(&self.body.map_or(JsValue::NULL, Into::into));
+        options.set_credentials(RequestCredentials::Omit);
+        options.set_cache(RequestCache::NoStore);
+        options.set_referrer_policy(ReferrerPolicy::NoReferrer);
+        options.set_signal(Some(&control.signal()));
+        let response: Response = self.in_time(fetch(self.url, &options), Fault::Refused).await?.unchecked_into();
+
+        let (chunks, mut size) = (Array::new(), 0);
+        if let Some(reader) = response.body().and_then(|body| ReadableStreamDefaultReader::new(&body).ok()) {
+            let value = |step: JsValue| Reflect::get(&step, &"value".into()).ok()?.dyn_into::<Uint8Array>().ok();
+            while let Some(chunk) = value(self.in_time(reader.read(), Fault::Broken).await?) {
+                size += u64::from(chunk.length());
+                if size > MAX_REPLY_MEGABYTES << 20 {
+                    return Err(Fault::TooLarge);
+                }
+                chunks.push(&chunk);
+            }
+        }
+        let headers = serde_wasm_bindgen::from_value(Array::from(&response.headers()).into()).unwrap_or_default();
+        let head = Head { url: response.url(), status: response.status(), headers, redacted: false };
+        Ok((head, Blob::new_with_u8_array_sequence(&chunks).map_err(|_| Fault::TooLarge)?))
+    }
+
+    async fn in_time(&self, promise: Promise, rejected: Fault) -> Result<JsValue, Fault> {
+        let mut timer = JsValue::UNDEFINED;
+        let alarm = Promise::new(&mut |ring, _| {
+            if let Some(patience) = self.patience {
+                timer = set_timeout(&ring, patience.as_millis() as f64);
+            }
+        });
+        let outcome = JsFuture::from(Promise::race(&Array::of2(&promise, &alarm))).await;
+        clear_timeout(&timer);
+        Some(outcome.map_err(|_| rejected)?).filter(|value| !value.is_undefined()).ok_or(Fault::Stalled)
+    }
+}
