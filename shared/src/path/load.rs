@@ -58,12 +58,18 @@ impl Loader {
             }
             Format::Xml => {
                 let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
-                let document = roxmltree::Document::parse_with_options(text.trim_ascii_start(), options);
+                let document = roxmltree::Document::parse_with_options(without_declaration(text), options);
                 let refusal = |error| Diagnostic::error(format!("{} is not well-formed XML: {error}", quoted(source)));
                 Content::Xml(XmlTree::new(document.map_err(refusal)?))
             }
         }))
     }
+}
+
+/// The declaration has done its work once the text is decoded, and roxmltree refuses slips in it that harm nothing.
+fn without_declaration(text: &str) -> &str {
+    let declaration = text.trim_ascii_start().strip_prefix("<?xml").filter(|rest| rest.starts_with(char::is_whitespace));
+    declaration.and_then(|rest| rest.split_once("?>")).map_or(text, |(_, rest)| rest)
 }
 
 /// Fills a tree, or with none only lets the scanner check the text.

@@ -1,5 +1,5 @@
 use pleach_core::definition::Format::{self, Json, Xml};
-use pleach_core::path::{MAX_PATH_NESTING, Name, Path, PlainPath, PlainStep, Role, Target};
+use pleach_core::path::{MAX_PATH_NESTING, Name, Path, PlainPath, PlainStep, Role, Target, Tree};
 
 use super::{namespaces, parse, results};
 
@@ -99,6 +99,18 @@ fn nesting_has_a_limit() {
             assert!(error.message.contains("more than 200 brackets"), "{error}");
         }
     }
+}
+
+#[test]
+fn a_tree_has_the_limits_of_the_stream() {
+    for (format, open, close) in [(Json, "[", "]"), (Xml, "<a>", "</a>")] {
+        let nested = |depth| open.repeat(depth) + &close.repeat(depth);
+        assert!(!results(&nested(200), &parse(format, "/", Role::Query)).is_empty());
+        let error = Tree::parse(format, "deep", &nested(100_000)).err().unwrap();
+        assert!(error.message.contains("nested deeper than the limit"), "{error}");
+    }
+    let swelling = format!("<!DOCTYPE a [<!ENTITY e '{}'>]><a>{}</a>", "x".repeat(10_000), "&e;".repeat(10_000));
+    assert!(Tree::parse(Xml, "swelling", &swelling).err().unwrap().message.contains("expand past the limit"));
 }
 
 #[test]

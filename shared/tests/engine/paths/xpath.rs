@@ -30,6 +30,11 @@ fn fields() {
 }
 
 #[test]
+fn a_careless_declaration_does_no_harm() {
+    check_queries("\n<?xml encoding='UTF-8'?>\r\n<a>1</a>", &[("count(/node()) + /a", "2")]);
+}
+
+#[test]
 fn the_repeating_element_can_hold_its_own_value() {
     let document = "<Plan><Event type='Drop'><Refs><Ref>0</Ref></Refs></Event>\
                     <Event type='Pickup'><Refs><Ref>1</Ref><Ref>2</Ref></Refs></Event></Plan>";
