@@ -9,7 +9,7 @@ LONG = "Supplier_Party_Postal_Address_Country_Subentity_Identification_Code_"
 AWKWARD = {
     "values": [
         {
-            "long_id": 9007199254740993,
+            "long_id": [9007199254740993, 2**63 - 1, -(2**63)][number % 3],
             "huge": 10**40,
             "text": text,
             "local": "2026-03-29T01:30:00",

@@ -65,7 +65,7 @@ async function documentOf(host, definition) {
   // The definition may name a web service instead.
   if (!text && (definition || host.hasAttribute("definition"))) return undefined;
   if (!text && !host.hasAttribute("editable")) {
-    throw new Error("there is no document: give the element a `src`, or put the text inside it in a `<pre>`");
+    throw new Error("there is no document: give the element a `src`, or a `<pre>` inside it and a `<div>` around it");
   }
   return { name: "Document", blob: new Blob([text]), charset: "utf-8" };
 }

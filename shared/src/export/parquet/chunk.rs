@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
-use parquet::basic::Compression;
+use parquet::basic::{self, Compression};
 use parquet::column::page::{CompressedPage, PageWriteSpec, PageWriter};
 use parquet::column::writer::{ColumnCloseResult, ColumnWriter, get_column_writer, get_typed_column_writer_mut};
 use parquet::data_type::{BoolType, ByteArray, ByteArrayType, DataType, FixedLenByteArrayType, Int32Type, Int64Type};
@@ -20,6 +20,8 @@ use crate::table::Column;
 
 /// The values looked at to tell whether a column repeats itself enough for a dictionary.
 const SAMPLE: usize = 256;
+/// Small enough to be compressed while it is still in the processor's cache.
+const PAGE_BYTES: usize = 64 << 10;
 
 pub(super) struct Chunk {
     pub encoding: Encoding,
@@ -27,12 +29,17 @@ pub(super) struct Chunk {
     pages: Pages,
 }
 
-pub(super) fn properties(dictionary: bool) -> WriterPropertiesPtr {
+fn properties(encoding: Encoding, repeats: bool) -> WriterPropertiesPtr {
+    let is_text = encoding == Encoding::Text;
+    let is_integral = !is_text && !matches!(encoding, Encoding::Boolean | Encoding::Decimal { wide: true, .. });
     let properties = WriterProperties::builder()
-        .set_created_by(concat!("pleach version ", env!("CARGO_PKG_VERSION")).into())
         .set_compression(Compression::SNAPPY)
-        .set_dictionary_enabled(dictionary)
-        .set_statistics_enabled(EnabledStatistics::Chunk)
+        .set_dictionary_enabled(repeats)
+        // Packed differences are both smaller and quicker to make than what Snappy gets out of 8-byte integers.
+        .set_encoding(if is_integral { basic::Encoding::DELTA_BINARY_PACKED } else { basic::Encoding::PLAIN })
+        // Readers skip row groups by ranges of numbers and dates; those of text cost more and seldom help.
+        .set_statistics_enabled(if is_text { EnabledStatistics::None } else { EnabledStatistics::Chunk })
+        .set_data_page_size_limit(PAGE_BYTES)
         .set_offset_index_disabled(true);
     Arc::new(properties.build())
 }
@@ -41,13 +48,13 @@ impl Chunk {
     /// A chunk for the type that `needs` asks for now, and for values like those of `sample`.
     pub fn new(needs: &Needs, sample: &Column) -> Result<Self> {
         let encoding = Encoding::of(needs);
-        let depth = i16::from(encoding.declare(needs)?.is_optional());
-        let column =
-            ColumnDescriptor::new(encoding.declare(needs)?, depth, 0, ColumnPath::new(vec![needs.name.clone()]));
+        let declared = encoding.declare(needs)?;
+        let depth = i16::from(declared.is_optional());
+        let column = ColumnDescriptor::new(declared, depth, 0, ColumnPath::new(vec![needs.name.clone()]));
         let distinct: foldhash::HashSet<_> = sample.values().take(SAMPLE).collect();
         let repeats = distinct.len() * 2 < sample.values().len().min(SAMPLE);
         let pages = Pages(Arc::new(Mutex::new(TrackedWrite::new(Vec::new()))));
-        let writer = get_column_writer(Arc::new(column), properties(repeats), Box::new(pages.clone()));
+        let writer = get_column_writer(Arc::new(column), properties(encoding, repeats), Box::new(pages.clone()));
         Ok(Self { encoding, writer, pages })
     }
 

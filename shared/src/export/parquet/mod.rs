@@ -8,11 +8,11 @@ mod chunk;
 mod encoding;
 
 use std::io::Write;
-use std::sync::Arc;
 
 use bytes::Bytes;
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::ParquetError;
+use parquet::file::properties::WriterProperties;
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 
@@ -37,28 +37,29 @@ pub(super) struct Parquet {
 struct File {
     measured: Measured,
     output: Output,
-    groups: Vec<Group>,
-    open: OpenGroup,
+    closed: Vec<Group>,
+    open: Group,
 }
 
-/// A chunk is `None` once its column has changed type.
 #[derive(Default)]
-struct OpenGroup {
-    chunks: Vec<Option<Chunk>>,
+struct Group {
+    chunks: Vec<Encoded>,
+    /// Each batch's row count and its columns, without those of Text fields.
     batches: Vec<Place>,
     rows: usize,
     bytes: usize,
 }
 
-struct Group {
-    chunks: Vec<Option<(Encoding, Place, ColumnCloseResult)>>,
-    /// Each batch's row count and its columns, without those of Text fields.
-    batches: Vec<Place>,
+enum Encoded {
+    Open(Box<Chunk>),
+    SetAside(Encoding, Place, Box<ColumnCloseResult>),
+    /// Its column changed type while it was open.
+    Abandoned,
 }
 
 impl Parquet {
     pub fn new(tables: &[Table], outputs: Vec<Output>, storage: Box<dyn Storage>) -> Self {
-        let file = |(measured, output)| File { measured, output, groups: Vec::new(), open: OpenGroup::default() };
+        let file = |(measured, output)| File { measured, output, closed: Vec::new(), open: Group::default() };
         let files = Measured::all(tables).into_iter().zip(outputs).map(file).collect();
         Self { files, scratch: Scratch::new(storage) }
     }
@@ -94,15 +95,16 @@ impl File {
                 None => &batch.columns[index - key_count],
             };
             if self.open.rows == 0 {
-                self.open.chunks.push(Some(Chunk::new(needs, cells)?));
+                self.open.chunks.push(Encoded::Open(Chunk::new(needs, cells)?.into()));
             }
-            self.open.chunks[index].take_if(|chunk| chunk.encoding != Encoding::of(needs));
-            match (&mut self.open.chunks[index], needs.key) {
-                (None, _) => {}
-                (Some(chunk), Some(Key::Id)) => chunk.write_ids(&batch.ids)?,
-                (Some(chunk), Some(Key::Parent)) => chunk.write_ids(&batch.parent_ids)?,
-                (Some(chunk), Some(Key::Within)) => chunk.write_ids(&batch.within_ids)?,
-                (Some(chunk), _) => chunk.write(cells, batch.len())?,
+            match &mut self.open.chunks[index] {
+                Encoded::Open(chunk) if chunk.encoding == Encoding::of(needs) => match needs.key {
+                    Some(Key::Id) => chunk.write_ids(&batch.ids)?,
+                    Some(Key::Parent) => chunk.write_ids(&batch.parent_ids)?,
+                    Some(Key::Within) => chunk.write_ids(&batch.within_ids)?,
+                    Some(Key::Source) | None => chunk.write(cells, batch.len())?,
+                },
+                outgrown => *outgrown = Encoded::Abandoned,
             }
             self.open.bytes += cells.text().len();
         }
@@ -115,32 +117,33 @@ impl File {
     }
 
     fn close_group(&mut self, scratch: &mut Scratch) -> Result<()> {
-        let OpenGroup { chunks, batches, .. } = std::mem::take(&mut self.open);
-        let mut set_aside = |chunk: Chunk| {
-            let encoding = chunk.encoding;
-            let (bytes, summary) = chunk.close()?;
-            Ok((encoding, scratch.put_bytes(&bytes)?, summary))
-        };
-        let chunks = chunks.into_iter().map(|chunk| chunk.map(&mut set_aside).transpose()).collect::<Result<_>>()?;
-        self.groups.push(Group { chunks, batches });
+        for encoded in &mut self.open.chunks {
+            if let Encoded::Open(chunk) = std::mem::replace(encoded, Encoded::Abandoned) {
+                let encoding = chunk.encoding;
+                let (bytes, summary) = chunk.close()?;
+                *encoded = Encoded::SetAside(encoding, scratch.put_bytes(&bytes)?, summary.into());
+            }
+        }
+        self.closed.push(std::mem::take(&mut self.open));
         Ok(())
     }
 
-    fn finish(mut self, scratch: &mut Scratch) -> Result<()> {
-        if self.open.rows > 0 {
-            self.close_group(scratch)?;
-        }
+    fn finish(self, scratch: &mut Scratch) -> Result<()> {
         let columns = &self.measured.columns;
         let declared = columns.iter().map(|needs| Encoding::of(needs).declare(needs)).collect::<Result<_, _>>()?;
         let schema = Type::group_type_builder("schema").with_fields(declared).build()?;
-        let mut file = SerializedFileWriter::new(self.output, Arc::new(schema), chunk::properties(false))?;
-        for group in self.groups {
+        let properties = WriterProperties::builder().set_offset_index_disabled(true).build();
+        let mut file = SerializedFileWriter::new(self.output, schema.into(), properties.into())?;
+        for group in self.closed.into_iter().chain([self.open]).filter(|group| group.rows > 0) {
             let mut writer = file.next_row_group()?;
             let mut batches: Vec<(usize, Vec<Column>)> = Vec::new();
-            for (index, (needs, stored)) in columns.iter().zip(group.chunks).enumerate() {
-                let (bytes, summary) = match stored.filter(|(encoding, ..)| *encoding == Encoding::of(needs)) {
-                    Some((_, place, summary)) => (scratch.bytes(place)?, summary),
-                    None => {
+            for (index, (needs, encoded)) in columns.iter().zip(group.chunks).enumerate() {
+                let (bytes, summary) = match encoded {
+                    Encoded::Open(chunk) => chunk.close()?,
+                    Encoded::SetAside(encoding, place, summary) if encoding == Encoding::of(needs) => {
+                        (scratch.bytes(place)?, *summary)
+                    }
+                    Encoded::SetAside(..) | Encoded::Abandoned => {
                         if batches.is_empty() {
                             batches = group.batches.iter().map(|place| scratch.get(*place)).collect::<Result<_>>()?;
                         }
