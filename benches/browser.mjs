@@ -36,6 +36,11 @@ const server = createServer((request, response) => {
 await once(server.listen(0, "127.0.0.1").unref(), "listening");
 const origin = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
 
+const sum = (/** @type {number[]} */ numbers) => numbers.reduce((total, number) => total + number, 0);
+const median = (/** @type {number[]} */ numbers) => numbers.sort((a, b) => a - b)[numbers.length >> 1];
+const rounded = (/** @type {string} */ _, /** @type {unknown} */ value) =>
+  typeof value === "number" ? Math.round(value * 1000) / 1000 : value;
+
 /**
  * Runs in the page. Gives a function that reads the document once.
  * @param {{ tool: string, index: number, definition?: string }} contender
@@ -53,12 +58,12 @@ async function prepare({ tool, index, definition }) {
   };
 }
 
-/** The peak resident memory of all the browser's processes, where the system tells. */
-async function peakMegabytes(/** @type {import("playwright-core").Browser} */ browser) {
+/** The processor time of all the browser's processes so far, and their peak resident memory where the system tells. */
+async function usage(/** @type {import("playwright-core").Browser} */ browser) {
   const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
   const statuses = processInfo.map(({ id }) => `/proc/${id}/status`).filter(existsSync);
   const peaks = statuses.map((status) => Number(readFileSync(status, "utf8").match(/VmHWM:\s*(\d+)/)?.[1] ?? 0));
-  return peaks.reduce((sum, kilobytes) => sum + kilobytes / 1024, 0);
+  return { cpuSeconds: sum(processInfo.map(({ cpuTime }) => cpuTime)), megabytes: sum(peaks) / 1024 };
 }
 
 /**
@@ -72,21 +77,19 @@ async function measure(contender) {
     const page = await browser.newPage();
     await page.goto(origin);
     const readOnce = await page.evaluateHandle(prepare, contender);
-    const before = await peakMegabytes(browser);
-    const first = await readOnce.evaluate((read) => read());
-    const megabytes = Math.round((await peakMegabytes(browser)) - before) || null;
-    const times = [];
-    while (times.length < RUNS) {
+    const runs = [];
+    while (runs.length <= RUNS) {
       await page.requestGC();
-      times.push((await readOnce.evaluate((read) => read())).seconds);
+      const [before, run, after] = [await usage(browser), await readOnce.evaluate((read) => read()), await usage(browser)];
+      runs.push({ ...run, cpuSeconds: after.cpuSeconds - before.cpuSeconds, megabytes: after.megabytes - before.megabytes });
     }
-    return { ...first, firstSeconds: first.seconds, seconds: times.sort((a, b) => a - b)[RUNS >> 1], megabytes };
+    const [first, ...warm] = runs;
+    const [seconds, cpuSeconds] = [median(warm.map((run) => run.seconds)), median(warm.map((run) => run.cpuSeconds))];
+    return { ...first, firstSeconds: first.seconds, seconds, cpuSeconds };
   } finally {
     await browser.close();
   }
 }
-
-const rounded = (/** @type {number} */ number) => Math.round(number * 1000) / 1000;
 
 for (const [index, file] of files.entries()) {
   const peerName = extname(file) === ".xml" ? "txml + flatten" : "JSON.parse + flatten";
@@ -94,9 +97,9 @@ for (const [index, file] of files.entries()) {
   const detecting = await measure({ tool: "pleach", index });
   const defined = await measure({ tool: "pleach", index, definition: detecting.definition });
   const results = { [peerName]: peer, "pleach, detecting": detecting, "pleach, with a definition": defined };
-  for (const [tool, { seconds, firstSeconds, megabytes, rows }] of Object.entries(results)) {
+  for (const [tool, { seconds, firstSeconds, cpuSeconds, megabytes, rows }] of Object.entries(results)) {
     assert.deepEqual(rows, peer.rows, `${tool} read other rows than ${peerName}`);
-    const times = { seconds: rounded(seconds), first_seconds: rounded(firstSeconds), ratio: rounded(peer.seconds / seconds) };
-    console.log(JSON.stringify({ file: basename(file), bytes: statSync(file).size, tool, ...times, megabytes, rows }));
+    const times = { seconds, first_seconds: firstSeconds, cpu_seconds: cpuSeconds, ratio: peer.seconds / seconds };
+    console.log(JSON.stringify({ file: basename(file), bytes: statSync(file).size, tool, ...times, megabytes, rows }, rounded));
   }
 }

@@ -57,13 +57,14 @@ export class Engine {
    * @param {string} name
    * @param {object} body
    * @param {(progress: any) => void} [onProgress]
+   * @param {Transferable[]} [transfer] the parts of `body` that the worker takes over
    * @returns {Promise<any>}
    */
-  ask(name, body, onProgress) {
+  ask(name, body, onProgress, transfer = []) {
     return new Promise((resolve, reject) => {
       const id = this.#nextId++;
       this.#asked.set(id, { resolve, reject, onProgress });
-      (this.#worker ??= this.#start()).then((worker) => worker.postMessage({ id, name, body })).catch(reject);
+      (this.#worker ??= this.#start()).then((worker) => worker.postMessage({ id, name, body }, transfer)).catch(reject);
     });
   }
 

@@ -72,17 +72,30 @@ function fail(problem) {
 
 /** @type {(engine: Engine, source: Api.Source, encoding?: string) => Promise<unknown>} */
 function open(engine, source, encoding) {
-  const files = [source].flat().map((content, index) => {
-    const isText = typeof content === "string";
-    if (!(isText || ArrayBuffer.isView(content) || /Blob|File|ArrayBuffer/.test({}.toString.call(content)))) {
-      throw new TypeError("Pleach reads a string, bytes, a Blob or a list of those. An object needs JSON.stringify().");
-    }
-    const name = /** @type {File} */ (content).name ?? (Array.isArray(source) ? `document ${index + 1}` : "");
-    // A string has been decoded already, and the byte order mark says so whatever its XML declaration claims.
-    const parts = isText && content[0] !== "\ufeff" ? ["\ufeff", content] : [content];
-    return { name, blob: content instanceof Blob ? content : new Blob(/** @type {BlobPart[]} */ (parts)) };
-  });
-  return engine.ask("Open", { files, encoding });
+  const contents = [source].flat();
+  const name = (/** @type {number} */ index) =>
+    /** @type {File} */ (contents[index]).name ?? (contents.length > 1 ? `document ${index + 1}` : "");
+  if (contents.some(isBlob)) {
+    const files = contents.map((one, index) => ({ name: name(index), blob: isBlob(one) ? one : new Blob([copyOf(one)]) }));
+    return engine.ask("Open", { files, encoding });
+  }
+  const buffers = contents.map((content, index) => ({ bytes: copyOf(content), name: name(index) }));
+  return engine.ask("Open", { buffers, encoding }, undefined, buffers.map(({ bytes }) => bytes.buffer));
+}
+
+/** Unlike `instanceof`, this also knows one from another frame. */
+const is = (/** @type {unknown} */ value, /** @type {string} */ tag) => ({}).toString.call(value) === `[object ${tag}]`;
+
+/** @type {(content: unknown) => content is Blob} */
+const isBlob = (content) => is(content, "Blob") || is(content, "File");
+
+/** @type {(content: any) => Uint8Array<ArrayBuffer>} */
+function copyOf(content) {
+  // A string has been decoded already, and the byte order mark says so whatever its XML declaration claims.
+  if (typeof content === "string") return new TextEncoder().encode(content[0] === "\ufeff" ? content : `\ufeff${content}`);
+  if (ArrayBuffer.isView(content)) return new Uint8Array(content.buffer, content.byteOffset, content.byteLength).slice();
+  if (is(content, "ArrayBuffer")) return new Uint8Array(content).slice();
+  throw new TypeError("Pleach reads a string, bytes, a Blob or a list of those. An object needs JSON.stringify().");
 }
 
 /** @type {(engine: Engine, options: Api.DetectOptions) => Promise<any>} */

@@ -5,6 +5,7 @@ use std::any::Any;
 use js_sys::Function;
 use leptos::prelude::*;
 use pleach_core::Diagnostic;
+use pleach_core::diagnostic::Severity;
 use pleach_protocol::{Proxy, SourceFile};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
@@ -12,7 +13,7 @@ use wasm_bindgen::prelude::*;
 use crate::browser::spawn;
 use crate::controls::{Glyph, Icon, Look, Tab, Tabs};
 use crate::mapping::{MappingPanel, TomlPanel};
-use crate::results::{DiagramPanel, ExportMenu, PreviewPanel, ResultsPane};
+use crate::results::{DiagramPanel, ExportMenu, PreviewPanel, ResultsPane, problems_tab};
 use crate::source::DocumentPanel;
 use crate::store::{Activity, Source, Store, use_store};
 use crate::workbench::{StatusBar, Toast, Work, fragment};
@@ -76,6 +77,7 @@ fn viewer<V: IntoView + 'static>(actions: impl FnOnce() -> V + Send + 'static) -
             let text = move || sample.get().unwrap_or_else(|| "The document is too large to show here.".into());
             view! { <pre class="document" tabindex="0">{text}</pre> }.into_any()
         }),
+        problems_tab(Severity::Warning),
     ];
     view! { <Tabs label="Tables" tabs>{actions()}</Tabs> }.into_any()
 }

@@ -17,6 +17,8 @@ pub const MAX_SAMPLE_BYTES: u64 = 256 * 1024;
 #[serde(default)]
 pub struct Open {
     pub files: Vec<SourceFile>,
+    /// Further documents, which a script had in memory. A blob would take them to another process and back.
+    pub buffers: Vec<SourceBuffer>,
     /// Whether they are the pages of one reply, so that rows don't name their file.
     pub pages: bool,
     /// The request that gave those pages, for a detected definition to keep.
@@ -33,6 +35,13 @@ pub struct SourceFile {
     /// The charset that an HTTP reply named; UTF-8 for a blob made from a string.
     #[serde(default)]
     pub charset: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SourceBuffer {
+    pub name: String,
+    #[serde(with = "serde_wasm_bindgen::preserve")]
+    pub bytes: web_sys::js_sys::Uint8Array,
 }
 
 #[derive(Serialize, Deserialize)]

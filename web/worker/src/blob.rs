@@ -16,11 +16,33 @@ pub struct BlobContent(pub Blob);
 
 impl Content for BlobContent {
     fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(Box::new(Slices { blob: self.0.clone(), fetched: 0, unread: Uint8Array::new_with_length(0) }))
+        Ok(Box::new(Slices { blob: self.0.clone(), fetched: 0, unread: BufferContent(Uint8Array::new_with_length(0)) }))
     }
 
     fn size(&self) -> u64 {
         self.0.size() as u64
+    }
+}
+
+/// Bytes outside the module's own memory, which the rows need.
+pub struct BufferContent(pub Uint8Array);
+
+impl Content for BufferContent {
+    fn open(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(Box::new(Self(self.0.clone())))
+    }
+
+    fn size(&self) -> u64 {
+        self.0.length().into()
+    }
+}
+
+impl Read for BufferContent {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.0.length().min(buffer.len() as u32);
+        self.0.subarray(0, count).copy_to(&mut buffer[..count as usize]);
+        self.0 = self.0.subarray(count, self.0.length());
+        Ok(count as usize)
     }
 }
 
@@ -37,28 +59,25 @@ pub fn blob_of(document: &Document) -> Result<Blob> {
 struct Slices {
     blob: Blob,
     fetched: u64,
-    unread: Uint8Array,
+    unread: BufferContent,
 }
 
 impl Slices {
     fn fetch(&mut self) -> Result<(), JsValue> {
         let end = self.fetched + (3 * self.fetched).clamp(FIRST_SLICE, LARGEST_SLICE);
         let slice = self.blob.slice_with_f64_and_f64(self.fetched as f64, end as f64)?;
-        self.unread = Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(&slice)?.into());
-        self.fetched += u64::from(self.unread.length());
+        self.unread.0 = Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(&slice)?.into());
+        self.fetched += self.unread.size();
         Ok(())
     }
 }
 
 impl Read for Slices {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if self.unread.length() == 0 && self.fetched < self.blob.size() as u64 {
+        if self.unread.size() == 0 && self.fetched < self.blob.size() as u64 {
             self.fetch()
                 .map_err(|_| io::Error::other("it has changed or moved since it was picked, so open it again"))?;
         }
-        let count = self.unread.length().min(buffer.len() as u32);
-        self.unread.subarray(0, count).copy_to(&mut buffer[..count as usize]);
-        self.unread = self.unread.subarray(count, self.unread.length());
-        Ok(count as usize)
+        self.unread.read(buffer)
     }
 }

@@ -8,7 +8,7 @@ use pleach_core::summary::{Summary, Survey};
 use pleach_core::{Diagnostic, Document, Result};
 use pleach_protocol::{MAX_SAMPLE_BYTES, Open, Opened, Progress, SourceFile};
 
-use crate::blob::BlobContent;
+use crate::blob::{BlobContent, BufferContent};
 use crate::{Answer, Job, Session};
 
 /// WebAssembly has 4 GB in all, and the rows can take twice the room of their source.
@@ -38,10 +38,12 @@ impl Answer for Open {
         session.replace_dataset(Dataset::default());
         let document = |SourceFile { name, blob, charset }| {
             let mut document = Document::new(&name, BlobContent(blob));
-            (document.charset, document.encoding) = (charset, self.encoding.clone());
+            document.charset = charset;
             document
         };
-        let documents: Vec<Document> = self.files.into_iter().map(document).collect();
+        let buffers = self.buffers.into_iter().map(|buffer| Document::new(&buffer.name, BufferContent(buffer.bytes)));
+        let mut documents: Vec<Document> = self.files.into_iter().map(document).chain(buffers).collect();
+        documents.iter_mut().for_each(|document| document.encoding.clone_from(&self.encoding));
         let sample = match documents.as_slice() {
             [only] if only.size() <= MAX_SAMPLE_BYTES => only.text().ok(),
             _ => None,

@@ -17,14 +17,18 @@ use crate::store::use_store;
 
 #[component]
 pub fn ResultsPane() -> impl IntoView {
-    let store = use_store();
-    let problems =
-        Signal::derive(move || store.problems().iter().filter(|problem| problem.severity < Severity::Note).count());
     let tabs = vec![
         Tab::new("Preview", || PreviewPanel().into_any()),
         Tab::new("Diagram", || diagram::DiagramPanel().into_any()),
         Tab::new("Trace", || crate::service::TracePanel().into_any()),
-        Tab::new("Problems", || problems::ProblemsPanel().into_any()).counting(problems),
+        problems_tab(Severity::Suggestion),
     ];
     view! { <Tabs label="Results" tabs /> }
+}
+
+/// The Problems tab, with a count of those that are at least `counted`.
+pub fn problems_tab(counted: Severity) -> Tab {
+    let store = use_store();
+    let count = Signal::derive(move || store.problems().iter().filter(|problem| problem.severity <= counted).count());
+    Tab::new("Problems", || problems::ProblemsPanel().into_any()).counting(count)
 }

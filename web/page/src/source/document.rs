@@ -81,9 +81,11 @@ pub fn DocumentPanel() -> impl IntoView {
     view! {
         <div class="bar">
             <FileButton label="Open files" on_pick=Callback::new(move |files| store.open_files(files)) />
-            <Menu label="Examples" look=Look::Quiet>
-                <Examples look=Look::Quiet />
-            </Menu>
+            <div class="examples-menu">
+                <Menu label="Examples" look=Look::Quiet>
+                    <Examples look=Look::Quiet />
+                </Menu>
+            </div>
             <div class="clear" hidden=move || store.source.with(|source| source.files.is_empty())>
                 <Button label="Remove the source" icon=Icon::CLOSE look=Look::Icon on_press=move || store.open(Source::default()) />
             </div>

@@ -89,7 +89,8 @@ impl Store {
     pub(super) async fn send_source(self, run: u32) -> Result<()> {
         let Source { files, pages, origin, pasted } = self.source.get_untracked();
         let encoding = self.encoding.get_untracked().filter(|_| !pasted);
-        let opened = self.ask(Open { files, pages, request: origin.map(|origin| origin.request), encoding }).await?;
+        let request = origin.map(|origin| origin.request);
+        let opened = self.ask(Open { files, pages, request, encoding, buffers: Vec::new() }).await?;
         // An edit may have started another run, but only another source makes the text out of date.
         self.sample.set(opened.sample);
         self.still(run)?;
