@@ -46,6 +46,15 @@ workbenchTest("work survives a reload, and several definitions are kept by name"
   await eventually(async () => (await stored(page)).map(([, text]) => JSON.parse(text).name), ["Shop"]);
 });
 
+workbenchTest("a half-typed path survives a reload, and can be put right", async (page) => {
+  await edited(page);
+  await enter(page, "Path of total", "lines[");
+  await eventually(async () => /lines\["/.test((await stored(page)).map(([, text]) => JSON.parse(text).definition)), true);
+  await page.reload();
+  await enter(page, "Path of total", "lines[1]/qty");
+  await shows(page, "total", ["2", null, "1"]);
+});
+
 workbenchTest("two tabs never write over each other's work", async (page, url) => {
   await edited(page);
   await eventually(async () => /Number/.test(await stored(page)), true);

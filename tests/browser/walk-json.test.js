@@ -13,7 +13,7 @@ workbenchTest("a definition is initialised, corrected and previewed", async (pag
   await page.getByText("No transactions", { exact: true }).waitFor();
   await enter(page, "Entry point", "/Invoices");
 
-  const initialise = page.getByRole("dialog", { name: "Schema Changes" }).getByRole("radio", { name: /^Apply: initialise/i });
+  const initialise = page.getByRole("dialog", { name: "Schema Changes" }).getByRole("radio", { name: /^Apply: .*detected/ });
   await button(page, "Refresh Schema").click();
   assert.ok(await initialise.isChecked());
   await page.getByRole("dialog").getByRole("button", { name: "Cancel" }).click();

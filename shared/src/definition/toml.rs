@@ -1,5 +1,6 @@
 //! A definition as TOML text.
 
+use super::check::Checked;
 use super::{Definition, VERSION};
 use crate::diagnostic::Result;
 use crate::stored::{self, Stored};
@@ -13,8 +14,17 @@ impl Stored for Definition {
 impl Definition {
     /// Reads and checks the TOML in `text`; `source` names it in messages. It may have no transactions yet.
     pub fn from_toml(source: &str, text: &str) -> Result<Self> {
+        Self::checked(source, text, Self::check_syntax)
+    }
+
+    /// Like [`from_toml`](Self::from_toml), but a path or an expression may be half typed.
+    pub fn from_unfinished_toml(source: &str, text: &str) -> Result<Self> {
+        Self::checked(source, text, |_| Ok(()))
+    }
+
+    fn checked(source: &str, text: &str, check_more: fn(&Self) -> Checked) -> Result<Self> {
         let mut definition: Self = stored::read(source, text)?;
-        definition.check_structure().and_then(|()| definition.check_syntax()).map_err(|mistake| {
+        definition.check_structure().and_then(|()| check_more(&definition)).map_err(|mistake| {
             let column = mistake.diagnostic.location.as_ref().filter(|inner| inner.line == 1).map(|inner| inner.column);
             mistake.diagnostic.at(stored::locate(source, text, &mistake.place, column))
         })?;

@@ -8,6 +8,7 @@ mod controls;
 mod engine;
 mod mapping;
 mod reader;
+mod rest;
 mod results;
 mod service;
 mod source;

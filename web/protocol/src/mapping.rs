@@ -25,6 +25,9 @@ pub struct Parse {
     #[serde(default)]
     pub name: String,
     pub toml: String,
+    /// Leaves mistakes in paths and expressions for a read to report, so that they can be put right in the page.
+    #[serde(default)]
+    pub unfinished: bool,
 }
 
 /// Makes all the edits or none.

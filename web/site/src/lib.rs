@@ -11,8 +11,9 @@ use anyhow::{Context, Result, ensure};
 use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
-const WORKER: &str = "pleach-worker";
-const MODULES: [&str; 3] = ["pleach-exporter", "pleach-page", WORKER];
+const MODULES: [&str; 3] = ["pleach-exporter", "pleach-page", "pleach-worker"];
+/// Those that a first table waits for, and that are therefore split.
+const SPLIT: [&str; 2] = ["pleach-page", "pleach-worker"];
 /// Erased components compile in a fraction of the time, and into less code.
 const RUSTFLAGS: &str = "-Ctarget-feature=+simd128\x1f--cfg=erase_components";
 /// What the site is made from, relative to the workspace.
@@ -95,7 +96,7 @@ fn compile(profile: Profile, target: &Path) -> Result<PathBuf> {
 /// Writes a package's module and its JavaScript glue.
 fn bind(profile: Profile, package: &str, compiled: &Path, out: &Path) -> Result<()> {
     let release = profile == Profile::Release;
-    let is_split = release && package == WORKER;
+    let is_split = release && SPLIT.contains(&package);
     Bindgen::new()
         .input_path(compiled.join(package.replace('-', "_")).with_extension("wasm"))
         .out_name(package)
@@ -104,7 +105,7 @@ fn bind(profile: Profile, package: &str, compiled: &Path, out: &Path) -> Result<
         .remove_name_section(release && !is_split)
         .remove_producers_section(true)
         .generate(out)?;
-    if package == WORKER {
+    if SPLIT.contains(&package) {
         let path = out.join(format!("{package}_bg.wasm"));
         let mut rest = walrus::Module::default().emit_wasm();
         if is_split {

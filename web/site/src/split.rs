@@ -17,12 +17,15 @@ const LOAD: &str = "loadRest";
 /// The name under which the rest imports the first part's exports.
 const FIRST: &str = "first";
 
+/// A function of up to this many instructions may stand for others with the same code, whatever its name.
+const SMALL: u64 = 16;
+
 type Functions = BTreeSet<FunctionId>;
 
 /// Moves the functions whose names `is_late` picks, and those that only they call. Returns the two parts.
 pub fn split(wasm: &[u8], is_late: impl Fn(&str) -> bool) -> Result<(Vec<u8>, Vec<u8>)> {
     let mut config = ModuleConfig::new();
-    config.generate_name_section(false).generate_producers_section(false);
+    config.generate_name_section(std::env::var_os("PLEACH_KEEP_NAMES").is_some()).generate_producers_section(false);
     let (mut first, mut rest) = (config.parse(wasm)?, config.parse(wasm)?);
     // The two have different ids, but list their functions in the same order.
     let kept = kept_functions(&first, &is_late);
@@ -43,7 +46,9 @@ fn kept_functions(module: &Module, is_late: &dyn Fn(&str) -> bool) -> Functions 
     let mut kept: Functions = module.funcs.iter().filter(is_import).map(|function| function.id()).collect();
     let mut waiting = roots(module);
     while let Some(id) = waiting.pop() {
-        if !module.funcs.get(id).name.as_deref().is_some_and(is_late) && kept.insert(id) {
+        let function = module.funcs.get(id);
+        let is_large = matches!(&function.kind, FunctionKind::Local(body) if body.size() > SMALL);
+        if !(is_large && function.name.as_deref().is_some_and(is_late)) && kept.insert(id) {
             waiting.extend(callees(module, id));
         }
     }

@@ -8,7 +8,8 @@ use crate::{Answer, Job, Session};
 
 impl Answer for Parse {
     async fn answer(self, session: &Session, _: Job) -> Result<Draft> {
-        Ok(session.draft(Definition::from_toml(&self.name, &self.toml)?, self.toml))
+        let read = if self.unfinished { Definition::from_unfinished_toml } else { Definition::from_toml };
+        Ok(session.draft(read(&self.name, &self.toml)?, self.toml))
     }
 }
 

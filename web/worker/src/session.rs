@@ -34,7 +34,7 @@ impl Session {
     pub fn definition(&self, toml: &str) -> Result<Arc<Definition>> {
         let known =
             self.draft.borrow().as_ref().filter(|draft| draft.toml == toml).map(|draft| draft.definition.clone());
-        known.map_or_else(|| Ok(self.draft(Definition::from_toml("", toml)?, toml.into()).definition), Ok)
+        known.map_or_else(|| Ok(self.draft(Definition::from_unfinished_toml("", toml)?, toml.into()).definition), Ok)
     }
 
     /// Pairs a definition with its text, and remembers the pair.

@@ -6,7 +6,7 @@ use pleach_protocol::{Assist, Assistance, Completion, Place};
 use web_sys::KeyboardEvent;
 
 use super::text_box::follow;
-use super::{Sentence, aria, tab_stop};
+use super::{Sentence, aria, cut_at_start, tab_stop};
 use crate::browser::{reveal, spawn, unique_id};
 use crate::store::use_store;
 
@@ -83,6 +83,7 @@ pub fn CodeBox(
                 placeholder=placeholder
                 aria-label=move || label.get()
                 title=move || value.get()
+                class=move || cut_at_start(&value.get())
                 aria-expanded=move || aria(offered() > 0)
                 aria-controls=id.get_value()
                 aria-activedescendant=move || active.get().filter(|_| offered() > 0).map(|index| option_id(id, index))

@@ -47,11 +47,16 @@ pub fn Message(problem: Diagnostic, #[prop(optional)] children: Option<Children>
         let label = fix.label.replace('`', "");
         view! { <Button label on_press=move || store.edit(fix.edits.clone()) /> }
     });
-    let go = problem.subject.map(|subject| {
-        let label = format!("Go to {}", subject.field.as_ref().unwrap_or(&subject.transaction));
-        let go = move || store.select_named(&subject.transaction, subject.field.as_deref());
-        view! { <Button label look=Look::Quiet on_press=go /> }
-    });
+    let go = problem
+        .subject
+        .filter(|subject| {
+            subject.field.is_some() || untrack(|| store.with_transaction(|own| own.name != subject.transaction))
+        })
+        .map(|subject| {
+            let label = format!("Go to {}", subject.field.as_ref().unwrap_or(&subject.transaction));
+            let go = move || store.select_named(&subject.transaction, subject.field.as_deref());
+            view! { <Button label look=Look::Quiet on_press=go /> }
+        });
     view! {
         <div class=class>
             <Glyph icon />

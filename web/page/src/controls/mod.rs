@@ -25,6 +25,14 @@ pub fn aria(state: bool) -> &'static str {
     if state { "true" } else { "false" }
 }
 
+/// The class that cuts `name` short at its start, since flattened names and paths differ at their end.
+///
+/// It works by right-to-left layout, which would move any punctuation at either end.
+pub fn cut_at_start(name: &str) -> &'static str {
+    let is_safe = name.is_ascii() && name.starts_with(char::is_alphabetic) && name.ends_with(char::is_alphanumeric);
+    if is_safe { "tail" } else { "" }
+}
+
 /// The `tabindex` of one of several controls that share a single tab stop.
 pub fn tab_stop(current: bool) -> &'static str {
     if current { "0" } else { "-1" }

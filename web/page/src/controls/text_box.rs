@@ -3,7 +3,7 @@
 use leptos::html;
 use leptos::prelude::*;
 
-use super::tab_stop;
+use super::{cut_at_start, tab_stop};
 use crate::store::use_store;
 
 /// Text where blank means none.
@@ -43,6 +43,7 @@ pub fn TextBox(
             autocomplete="off"
             aria-label=move || label.get()
             title=move || value.get()
+            class=move || cut_at_start(&value.get())
             placeholder=move || placeholder.get()
             disabled=move || disabled.get()
             tabindex=move || tab_stop(tabbable.get())

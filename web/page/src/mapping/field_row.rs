@@ -54,7 +54,6 @@ pub fn FieldRow(
     };
     let flip_relative = setter(false, |field, _| field.relative = !field.relative);
     let format_hint = move || match field.with(|field| field.kind) {
-        _ if !selected.get() => "",
         FieldType::Date | FieldType::DateTime => "%d/%m/%Y",
         FieldType::Integer | FieldType::Decimal => "1.234,5",
         FieldType::Text | FieldType::Boolean => "",

@@ -5,7 +5,7 @@ use leptos::html;
 use leptos::prelude::*;
 use pleach_core::Definition;
 use pleach_core::definition::{Edit, Transaction};
-use pleach_core::diagnostic::grouped;
+use pleach_core::diagnostic::{counted, grouped};
 use web_sys::KeyboardEvent;
 
 use super::unused_name;
@@ -19,11 +19,13 @@ pub fn Hierarchy() -> impl IntoView {
     let branches = Memo::new(move |_| store.with_definition(branches));
     let item = move |branch: Branch| {
         let Branch { index, depth, name } = branch;
+        let rows = move || store.rows.with(|rows| rows.get(index).copied().map(u64::from));
         let selected = move || store.transaction.get() == index;
         view! {
             <div
                 role="treeitem"
                 aria-label=name.clone()
+                aria-description=move || rows().map(|rows| counted(rows, "row"))
                 title=name.clone()
                 {..custom_attribute("aria-level", (depth + 1).to_string())}
                 aria-selected=move || aria(selected())
@@ -33,7 +35,7 @@ pub fn Hierarchy() -> impl IntoView {
             >
                 <Glyph icon=Icon::TABLE />
                 <span class="name">{name.clone()}</span>
-                <span class="count">{move || store.rows.with(|rows| rows.get(index).map(|&rows| grouped(rows.into())))}</span>
+                <span class="count" data-rows=move || rows().map(grouped) />
             </div>
         }
     };

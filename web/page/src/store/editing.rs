@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use leptos::prelude::*;
 use pleach_core::definition::{Edit, Field, Source, Transaction};
-use pleach_core::{Definition, Result};
+use pleach_core::diagnostic::Severity;
+use pleach_core::{Definition, Diagnostic, Result};
 use pleach_protocol::{Apply, Choice, Decide, Draft, Parse, Place};
 
 use super::Store;
@@ -88,7 +89,11 @@ impl Store {
         spawn(async move {
             // The edit in hand keeps its place, so that the queue is empty only when all are made.
             while let Some(waiting) = self.queue.try_update(|queue| queue.front_mut()?.take()).flatten() {
-                self.report(self.apply(waiting).await);
+                // Text on its way is often no good yet, and its own box says so.
+                let is_finished = waiting.typing.is_none();
+                if let Some(refusal) = self.apply(waiting).await.err().filter(|_| is_finished) {
+                    self.toast.set(Some(Diagnostic { severity: Severity::Warning, ..refusal }));
+                }
                 self.queue.update(|queue| _ = queue.pop_front());
             }
         });
@@ -121,7 +126,7 @@ impl Store {
 
     /// Replaces the definition with the user's text.
     pub async fn set_toml(self, toml: String) -> Result<()> {
-        self.commit(self.ask(Parse { name: String::new(), toml }).await?, None);
+        self.commit(self.ask(Parse { name: String::new(), toml, unfinished: false }).await?, None);
         Ok(())
     }
 

@@ -68,7 +68,7 @@ impl Store {
 
     /// Starts work on the definition in `toml`, and reads `source` with it, or else the present one.
     pub async fn open_definition(self, name: &str, toml: String, source: Option<Source>) -> Result<()> {
-        let draft = self.ask(Parse { name: name.into(), toml }).await?;
+        let draft = self.ask(Parse { name: name.into(), toml, unfinished: true }).await?;
         self.start_over();
         self.name.set(name.into());
         self.edited.set(true);

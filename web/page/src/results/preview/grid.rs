@@ -41,6 +41,7 @@ pub struct State {
     height: RwSignal<f64>,
     /// The stretch from left to right for which columns are made.
     across: RwSignal<Range<f64>>,
+    narrow: RwSignal<bool>,
     pub window: RwSignal<Window>,
     fetching: StoredValue<bool>,
 }
@@ -68,6 +69,7 @@ impl Grid {
             scroll_top: RwSignal::default(),
             height: RwSignal::new(400.0),
             across: RwSignal::new(0.0..2400.0),
+            narrow: RwSignal::default(),
             window: RwSignal::default(),
             fetching: StoredValue::default(),
         })));
@@ -81,6 +83,14 @@ impl Grid {
             (grid.sort.track(), grid.search.track());
             grid.selection.update(|selection| *selection = selection.filter(Selection::is_in_heading));
             grid.element.get_untracked().inspect(|element| element.set_scroll_top(0));
+        });
+        let columns = Memo::new(move |_| grid.with_layout(store.transaction.get(), |layout| layout.columns.len()));
+        Effect::new(move || {
+            columns.track();
+            if let Some(field) = store.field.get() {
+                // A new column must be laid out before it can be scrolled to.
+                request_animation_frame(move || grid.show_field(field));
+            }
         });
         let wanted = Memo::new(move |_| (grid.request(), store.edition.get()));
         Effect::new(move || {
@@ -136,6 +146,7 @@ impl Grid {
         let across = left - STEP_ACROSS..left + f64::from(element.client_width()) + 2.0 * STEP_ACROSS;
         if self.across.get_untracked() != across {
             self.across.set(across);
+            self.narrow.set(element.client_width() < 600);
         }
     }
 
@@ -179,6 +190,18 @@ impl Grid {
         );
     }
 
+    /// Brings a field's column on screen, so that edits to it can be seen.
+    fn show_field(self, field: usize) {
+        if self.window.is_disposed() {
+            return;
+        }
+        let (keys, edges) =
+            self.with_layout(self.store.transaction.get(), |layout| (layout.keys, self.edges(layout, 0)));
+        if let Some([left, right, ..]) = edges.get(keys + field..) {
+            self.scroll_to(None, *left..*right);
+        }
+    }
+
     /// A fetched line, or for `None` the heading.
     pub fn line(self, line: Option<u32>) -> Option<Line> {
         self.window.with(|window| match line {
@@ -195,12 +218,13 @@ impl Grid {
     /// The left edge of each of a line's columns, and the right edge of its last.
     pub fn edges(self, layout: &Layout, depth: u32) -> Vec<f64> {
         let resized = self.resized.read();
-        let mut edges = vec![if depth == 0 { 28.0 } else { 148.0 + 20.0 * f64::from(depth.min(8)) }];
+        let name_width = if self.narrow.get() { 76.0 } else { 148.0 };
+        let mut edges = vec![if depth == 0 { 28.0 } else { name_width + 20.0 * f64::from(depth.min(8)) }];
         for column in &layout.columns {
             let set = resized.iter().find(|(table, name, _)| *table == layout.table && *name == column.name);
             // A cell is in a fixed-width font. A heading is not, and needs room for the sign of its order.
             let (cell, heading) =
-                (column.characters.clamp(4, 40) as f64 * 7.3, column.name.chars().count().min(48) as f64 * 7.5 + 12.0);
+                (column.characters.clamp(4, 40) as f64 * 7.3, column.name.chars().count().min(36) as f64 * 7.5 + 12.0);
             let width = set.map_or(cell.max(heading).round() + 20.0, |(.., width)| *width);
             edges.push(edges[edges.len() - 1] + width);
         }

@@ -11,7 +11,7 @@ use web_sys::{Element, MouseEvent, PointerEvent};
 use super::cursor::Spot;
 use super::grid::Grid;
 use crate::browser::{on_resize, pixels, unique_id};
-use crate::controls::{Glyph, Icon, aria, drag};
+use crate::controls::{Glyph, Icon, aria, cut_at_start, drag};
 
 /// The most of a cell that its column could show.
 const SHOWN_CHARACTERS: usize = 300;
@@ -199,7 +199,7 @@ fn column_heading(grid: Grid, drawn: &Drawn, column: usize, class: String, id: O
             title=format!("{} ({})", heading.name, heading.kind)
             on:click=move |_| sorts.then(|| grid.cycle_sort(column)).unwrap_or(())
         >
-            <span class="name">{heading.name.clone()}</span>
+            <span class=format!("name {}", cut_at_start(&heading.name))>{heading.name.clone()}</span>
             <span class="edge" on:pointerdown=|event| drag(&event) on:pointermove=resize on:click=|event| event.stop_propagation() />
         </div>
     }

@@ -105,7 +105,7 @@ fn Toolbar(grid: Grid) -> impl IntoView {
                 <input type="checkbox" bind:checked=grid.nested />
                 "Nested"
             </label>
-            <span class="muted" data-rows>{count}</span>
+            <span class="muted">{count}</span>
             <span class="tag warning" hidden=move || mark.get().is_empty()>{move || mark.get()}</span>
             <input type="search" aria-label="Search rows" placeholder="Search rows" on:input=search />
             <Button label="Copy table" icon=Icon::COPY look=Look::Icon on_press=move || grid.copy_table() />
