@@ -56,6 +56,11 @@ impl Saved {
             return Ok(());
         }
         let mut text = definition.update_toml(&self.text)?;
+        Definition::from_toml("", &text).map_err(|error| Diagnostic {
+            message: format!("the definition was left as it was, because after the change {}", error.message),
+            location: None,
+            ..error
+        })?;
         // Decoding dropped the mark, without which some Windows programs misread the file.
         if fs::read(&self.path).is_ok_and(|old| old.starts_with("\u{feff}".as_bytes())) {
             text.insert(0, '\u{feff}');

@@ -57,7 +57,9 @@ pub struct Definition {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Format {
+    #[serde(alias = "JSON", alias = "Json")]
     Json,
+    #[serde(alias = "XML", alias = "Xml")]
     Xml,
 }
 
@@ -117,16 +119,22 @@ pub struct Field {
     pub expression: Option<String>,
 }
 
-/// The type of a field's values.
+/// The type of a field's values. A definition may also spell it as the page shows it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FieldType {
     #[default]
+    #[serde(alias = "Text")]
     Text,
+    #[serde(alias = "Integer")]
     Integer,
+    #[serde(alias = "Decimal")]
     Decimal,
+    #[serde(alias = "Boolean")]
     Boolean,
+    #[serde(alias = "Date")]
     Date,
+    #[serde(alias = "DateTime", alias = "Date/Time")]
     DateTime,
 }
 

@@ -68,7 +68,8 @@ impl Loader {
 
 /// The declaration has done its work once the text is decoded, and roxmltree refuses slips in it that harm nothing.
 fn without_declaration(text: &str) -> &str {
-    let declaration = text.trim_ascii_start().strip_prefix("<?xml").filter(|rest| rest.starts_with(char::is_whitespace));
+    let declaration =
+        text.trim_ascii_start().strip_prefix("<?xml").filter(|rest| rest.starts_with(char::is_whitespace));
     declaration.and_then(|rest| rest.split_once("?>")).map_or(text, |(_, rest)| rest)
 }
 

@@ -36,7 +36,7 @@ pub enum Target {
 }
 
 /// A JSON key, or an XML name with its prefix resolved.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Name {
     /// Empty for no namespace, and always for JSON.
     pub namespace: String,

@@ -35,6 +35,10 @@ pub(super) fn in_syntax<T: Stored>(message: &str, text: &str, offset: usize) -> 
     let error = Diagnostic::error(format!("the {} is not valid TOML: {}", T::NOUN, message.replace('\n', ", ")));
     if text.trim_start().starts_with(['{', '<']) {
         error.with_remedy(format!("this looks like a JSON or XML document, given in place of the {}", T::NOUN))
+    } else if line.starts_with("```") {
+        error.with_remedy("remove the lines of backticks, which belong to the page that this was copied from")
+    } else if line.contains('\r') {
+        error.with_remedy("its lines end in a carriage return alone; save it with LF or CRLF line endings")
     } else if message.contains("escape") || message.contains("unicode") {
         error.with_remedy(r"put text that has backslashes in single quotes: 'C:\data\orders.xml'")
     } else if line.contains(['“', '”', '‘', '’']) {
@@ -67,7 +71,11 @@ pub(super) fn in_content(message: &str) -> Diagnostic {
 }
 
 fn unknown(message: String, typed: &str, expected: &str) -> Diagnostic {
-    let choices: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
+    let mut choices: Vec<&str> = expected.split('`').skip(1).step_by(2).collect();
+    // Serde lists each alias too.
+    if choices.iter().any(|choice| choice.starts_with(char::is_lowercase)) {
+        choices.retain(|choice| choice.starts_with(char::is_lowercase));
+    }
     let lower = typed.to_lowercase();
     let synonym = SYNONYMS.iter().find(|(word, others)| choices.contains(word) && others.contains(&lower.as_str()));
     let remedy = match synonym.map(|(word, _)| *word).or_else(|| closest(typed, choices.iter().copied())) {

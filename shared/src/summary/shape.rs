@@ -23,6 +23,8 @@ pub struct Shape {
     pub example: String,
     /// Keys or child elements, in the documents' order.
     pub members: Vec<Shape>,
+    /// Indexes of `members` in order of name, if a survey found many. Stale once their number has changed.
+    pub by_name: Vec<u32>,
     /// All further members together, where there were too many names to keep.
     pub others: Option<Box<Shape>>,
     /// Without `xsi:nil` and schema locations.
@@ -56,7 +58,20 @@ impl Shape {
     }
 
     pub fn member(&self, name: &Name) -> Option<&Self> {
-        self.members.iter().find(|member| member.name == *name)
+        if self.by_name.len() != self.members.len() {
+            return self.members.iter().find(|member| member.name == *name);
+        }
+        let found = self.by_name.binary_search_by(|&index| self.members[index as usize].name.cmp(name)).ok()?;
+        Some(&self.members[self.by_name[found] as usize])
+    }
+
+    /// Makes [`member`](Self::member) quick, so that looking up every field of a wide record is not quadratic.
+    pub(super) fn index_members(&mut self) {
+        const FEW: usize = 32;
+        if self.members.len() > FEW {
+            self.by_name = (0..self.members.len() as u32).collect();
+            self.by_name.sort_by_key(|&index| &self.members[index as usize].name);
+        }
     }
 
     /// Whether each list is one object and then a list of objects.
@@ -122,6 +137,7 @@ impl Shape {
         if self.example.is_empty() {
             self.example = other.example;
         }
+        self.by_name.clear();
         merge_named(&mut self.members, other.members);
         merge_named(&mut self.attributes, other.attributes);
         merge_boxed(&mut self.others, other.others);

@@ -262,6 +262,7 @@ impl Counter {
                 Link::Item => shape.rest = Some(inner.into()),
             }
         }
+        shape.index_members();
         shape
     }
 

@@ -54,7 +54,8 @@ fn a_mistake_has_its_line_and_a_remedy() {
         ("relative =", "colour =", 9, "no key `colour`", "use one of `name`, `type`"),
         ("= false", "= \"false\"", 9, "wrong kind of value", "without quotes"),
         ("\"decimal\"", "\"decimel\"", 17, "`decimel` is not", "`decimal`?"),
-        ("\"decimal\"", "\"Date/Time\"", 17, "`Date/Time` is not", "`datetime`?"),
+        ("\"decimal\"", "\"date time\"", 17, "`date time` is not", "`datetime`?"),
+        ("version = 1", "```toml\nversion = 1", 1, "not valid TOML", "backticks"),
         ("\"decimal\"", "\"string\"", 17, "`string` is not", "`text`?"),
         ("type = \"decimal\", ", "", 17, "`type` is missing", "add `type"),
         ("parent = \"Invoices\"", "parent = \"Invoice\"", 14, "no transaction has that name", "`Invoices`?"),
@@ -85,6 +86,17 @@ fn a_bad_path_is_marked_where_it_stands_in_the_file() {
     let error = Definition::from_toml("test.toml", &PLAIN.replace("Contact/Name", "Contact/Name]x")).unwrap_err();
     let location = error.location.unwrap();
     assert_eq!((location.source.as_str(), location.line, location.after.as_str()), ("test.toml", 8, "]x\" },"));
+}
+
+#[test]
+fn a_draft_may_hold_a_half_typed_path() {
+    let draft = Definition::from_unfinished_toml("", &PLAIN.replace("Contact/Name", "Contact[")).unwrap();
+    assert_eq!(draft.transactions[0].fields[0].path.as_deref(), Some("Contact["));
+}
+
+#[test]
+fn types_may_be_spelled_as_the_page_shows_them() {
+    assert_eq!(parse(&PLAIN.replace("\"json\"", "\"JSON\"").replace("decimal", "Decimal")), parse(PLAIN));
 }
 
 #[test]

@@ -165,7 +165,10 @@ pub(super) fn along<'s>(places: &[Place<'s>], axis: Axis, test: &Test) -> Option
         _ => {}
     }
     let mut found = match axis {
-        Axis::Child => each(places, |place| place.members(&is_named)),
+        Axis::Child => each(places, |place| match test {
+            Test::Name(name) => place.members_named(name),
+            _ => place.members(&is_named),
+        }),
         Axis::Attribute => each(places, Place::attributes),
         Axis::Parent => each(places, |place| place.owner().cloned()),
         Axis::Ancestor => each(places, |place| place.ancestors_or_self().skip(1).cloned()),

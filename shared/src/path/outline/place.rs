@@ -157,10 +157,17 @@ impl<'s> Place<'s> {
     /// The keys or child elements that `wanted` accepts, in it and in the items of its lists. Those whose names the
     /// summary did not keep are always among them.
     pub(in crate::path) fn members(&self, wanted: &dyn Fn(&Shape) -> bool) -> Vec<Self> {
+        self.chosen_members(|holder| holder.members.iter().filter(|shape| wanted(shape)))
+    }
+
+    pub(in crate::path) fn members_named(&self, name: &Name) -> Vec<Self> {
+        self.chosen_members(|holder| holder.member(name).into_iter())
+    }
+
+    fn chosen_members<Chosen: Iterator<Item = &'s Shape>>(&self, choose: impl Fn(&'s Shape) -> Chosen) -> Vec<Self> {
         let mut members = Vec::new();
         for holder in [self.clone()].into_iter().chain(self.listed()).map(Rc::new) {
-            let shapes =
-                holder.shape.members.iter().filter(|shape| wanted(shape)).chain(holder.shape.others.as_deref());
+            let shapes = choose(holder.shape).chain(holder.shape.others.as_deref());
             members.extend(shapes.map(|shape| Self {
                 shape,
                 name: &shape.name,
