@@ -73,20 +73,20 @@ impl Visitor for Cutter {
         0
     }
 
-    fn repeated(&mut self, _: &Places, _: Spot, _: u64, _: bool) {}
+    fn repeated(&mut self, _: &Places, _: &Spot, _: u64, _: bool) {}
 
-    fn value(&mut self, _: &Places, _: Spot, end: u64, scalar: Scalar, _: &str) {
+    fn value(&mut self, _: &Places, _: &Spot, end: u64, scalar: Scalar, _: &str) {
         // An attribute is bare, and no place to cut.
         if scalar != Scalar::Bare {
             self.whole_to(end);
         }
     }
 
-    fn leaf(&mut self, _: &Places, _: Spot, end: u64, _: &str, _: &str) {
+    fn leaf(&mut self, _: &Places, _: &Spot, end: u64, _: &str, _: &str) {
         self.whole_to(end);
     }
 
-    fn open(&mut self, _: &Places, spot: Spot, container: Container) {
+    fn open(&mut self, _: &Places, spot: &Spot, container: Container) {
         self.open.push((container, in_text(spot.start)));
     }
 

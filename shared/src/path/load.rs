@@ -78,7 +78,7 @@ struct Builder<'t, 'a>(Option<&'t mut JsonTree<'a>>);
 
 impl Builder<'_, '_> {
     #[inline]
-    fn push(&mut self, places: &Places, spot: Spot, kind: Kind, text: &str) {
+    fn push(&mut self, places: &Places, spot: &Spot, kind: Kind, text: &str) {
         let Some(tree) = &mut self.0 else { return };
         let place = &places[spot.place];
         if matches!(place.link, Link::Member | Link::Other) {
@@ -101,13 +101,13 @@ impl Visitor for Builder<'_, '_> {
         0
     }
 
-    fn repeated(&mut self, _: &Places, _: Spot, _: u64, _: bool) {
+    fn repeated(&mut self, _: &Places, _: &Spot, _: u64, _: bool) {
         if let Some(tree) = &mut self.0 {
             tree.may_repeat_keys = true;
         }
     }
 
-    fn value(&mut self, places: &Places, spot: Spot, _: u64, scalar: Scalar, text: &str) {
+    fn value(&mut self, places: &Places, spot: &Spot, _: u64, scalar: Scalar, text: &str) {
         let kind = match scalar {
             Scalar::Null => Kind::Null,
             Scalar::Boolean => Kind::Boolean,
@@ -117,7 +117,7 @@ impl Visitor for Builder<'_, '_> {
         self.push(places, spot, kind, text);
     }
 
-    fn open(&mut self, places: &Places, spot: Spot, container: Container) {
+    fn open(&mut self, places: &Places, spot: &Spot, container: Container) {
         self.push(places, spot, if container == Container::List { Kind::List } else { Kind::Object }, "");
     }
 
@@ -127,7 +127,7 @@ impl Visitor for Builder<'_, '_> {
         }
     }
 
-    fn leaf(&mut self, _: &Places, _: Spot, _: u64, _: &str, _: &str) {}
+    fn leaf(&mut self, _: &Places, _: &Spot, _: u64, _: &str, _: &str) {}
 
     fn text(&mut self, _: &str) {}
 

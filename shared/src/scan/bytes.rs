@@ -1,4 +1,6 @@
-//! Looking at sixteen bytes at once.
+//! Looking at many bytes at once.
+
+use std::ops::Range;
 
 use wide::u8x16;
 
@@ -8,31 +10,60 @@ pub(super) fn peek(bytes: &[u8], at: usize) -> u8 {
     bytes.get(at).copied().unwrap_or(0)
 }
 
-/// Sixteen bytes from `at`, with zeros past the end.
+/// How many bytes are looked at together.
+const BLOCK: usize = 32;
+
 #[inline(always)]
-fn load(bytes: &[u8], at: usize) -> u8x16 {
-    match bytes.get(at..at + 16).and_then(|chunk| <[u8; 16]>::try_from(chunk).ok()) {
-        Some(chunk) => u8x16::from_array(chunk),
-        None => load_tail(bytes, at),
+fn halves(block: &[u8; BLOCK]) -> [u8x16; 2] {
+    let (halves, _) = block.as_chunks();
+    [u8x16::from_array(halves[0]), u8x16::from_array(halves[1])]
+}
+
+#[inline(always)]
+fn block_at(bytes: &[u8], at: usize) -> Option<&[u8; BLOCK]> {
+    bytes.get(at..)?.first_chunk()
+}
+
+/// One bit for each of the 32 bytes from `at` that `picks` picks. Bytes past the end count as zeros.
+#[inline(always)]
+pub(super) fn mask(bytes: &[u8], at: usize, picks: impl Fn(u8x16) -> u8x16) -> u32 {
+    let of = |block: &[u8; BLOCK]| {
+        let [low, high] = halves(block);
+        picks(low).to_bitmask() | picks(high).to_bitmask() << 16
+    };
+    match block_at(bytes, at) {
+        Some(block) => of(block),
+        None => cold(|| of(&padded(bytes.get(at..).unwrap_or_default()))),
     }
 }
 
 #[cold]
 #[inline(never)]
-fn load_tail(bytes: &[u8], at: usize) -> u8x16 {
-    u8x16::from_array(std::array::from_fn(|index| peek(bytes, at + index)))
+fn cold<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+fn padded(bytes: &[u8]) -> [u8; BLOCK] {
+    let mut block = [0; BLOCK];
+    block[..bytes.len()].copy_from_slice(bytes);
+    block
 }
 
 /// The first byte from `at` that `stops` picks. It must pick zero, so that the search ends with the bytes.
 #[inline(always)]
-pub(super) fn find(bytes: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u8x16) -> usize {
+pub(super) fn find(bytes: &[u8], mut at: usize, stops: impl Fn(u8x16) -> u8x16 + Copy) -> usize {
     loop {
-        let mask = stops(load(bytes, at)).to_bitmask();
-        if mask != 0 {
-            return at + mask.trailing_zeros() as usize;
+        match mask(bytes, at, stops) {
+            0 => at += BLOCK,
+            found => return at + found.trailing_zeros() as usize,
         }
-        at += 16;
     }
+}
+
+#[inline(always)]
+pub(super) fn is_digit(chunk: u8x16) -> u8x16 {
+    let value = chunk - u8x16::splat(b'0');
+    value.min(u8x16::splat(9)).simd_eq(value)
 }
 
 #[inline(always)]
@@ -68,7 +99,6 @@ pub(super) struct Pattern {
 }
 
 impl Pattern {
-    const HEAD: usize = 32;
     const LONGEST: usize = 512;
 
     /// A pattern that nothing matches, since UTF-8 has no such byte.
@@ -80,21 +110,27 @@ impl Pattern {
         if text.len() > Self::LONGEST {
             return Self::never();
         }
-        let (head, tail) = text.split_at(text.len().min(Self::HEAD));
-        let mut padded = [0; Self::HEAD];
-        padded[..head.len()].copy_from_slice(head);
+        let (head, tail) = text.split_at(text.len().min(BLOCK));
         let mask = ((1u64 << head.len()) - 1) as u32;
-        Self { head: [load(&padded, 0), load(&padded, 16)], mask, length: text.len() as u32, tail: tail.into() }
+        Self { head: halves(&padded(head)), mask, length: text.len() as u32, tail: tail.into() }
+    }
+
+    /// Becomes the pattern for that part of `bytes`. Mostly it is that already.
+    #[inline]
+    pub fn set(&mut self, bytes: &[u8], part: Range<usize>) {
+        if self.after(bytes, part.start) != Some(part.end) {
+            *self = Self::new(&bytes[part]);
+        }
     }
 
     /// Where the pattern ends, if it stands at `at`. Near the end of `bytes` it may be missed.
     #[inline(always)]
     pub fn after(&self, bytes: &[u8], at: usize) -> Option<usize> {
-        let head = bytes.get(at..at + Self::HEAD)?;
-        let same = |half: usize| load(head, half * 16).simd_eq(self.head[half]).to_bitmask();
+        let block = halves(block_at(bytes, at)?);
+        let same = |half: usize| block[half].simd_eq(self.head[half]).to_bitmask();
         let end = at + self.length as usize;
         let matches = (same(0) | same(1) << 16) & self.mask == self.mask
-            && (self.tail.is_empty() || bytes.get(at + Self::HEAD..end) == Some(&self.tail));
+            && (self.tail.is_empty() || bytes.get(at + BLOCK..end) == Some(&self.tail));
         matches.then_some(end)
     }
 }

@@ -51,12 +51,12 @@ pub(crate) trait Visitor {
     /// How many leading items of a list, whose first item starts with `first`, get places of their own.
     fn positions(&mut self, places: &Places, list: PlaceId, first: u8) -> u32;
     /// This name was met before in this object or element, at offset `earlier`.
-    fn repeated(&mut self, places: &Places, spot: Spot, earlier: u64, adjacent: bool);
+    fn repeated(&mut self, places: &Places, spot: &Spot, earlier: u64, adjacent: bool);
     /// A plain JSON value or an attribute.
-    fn value(&mut self, places: &Places, spot: Spot, end: u64, scalar: Scalar, text: &str);
+    fn value(&mut self, places: &Places, spot: &Spot, end: u64, scalar: Scalar, text: &str);
     /// Stands for `open`, `text` and `close` of most elements that have only text.
-    fn leaf(&mut self, places: &Places, spot: Spot, end: u64, trimmed: &str, text: &str);
-    fn open(&mut self, places: &Places, spot: Spot, container: Container);
+    fn leaf(&mut self, places: &Places, spot: &Spot, end: u64, trimmed: &str, text: &str);
+    fn open(&mut self, places: &Places, spot: &Spot, container: Container);
     /// `children` counts items, members or child elements.
     fn close(&mut self, place: PlaceId, container: Container, end: u64, children: u64);
     /// Part of the text in the open element. One piece may come in several parts.
@@ -92,6 +92,11 @@ impl Fault {
         Self::new(at, message, remedy).into_lasting()
     }
 
+    fn with_remedy(mut self, remedy: &str) -> Self {
+        self.0.error.remedy = Some(remedy.into());
+        self
+    }
+
     fn into_lasting(mut self) -> Self {
         self.0.lasting = true;
         self
@@ -106,7 +111,7 @@ impl Fault {
     #[cold]
     fn too_deep(at: usize) -> Self {
         let message = format!("the document is nested deeper than the limit of {MAX_DEPTH} levels");
-        Self::new(at, message, "check that what is opened is also closed")
+        Self::lasting(at, message, "check that what is opened is also closed")
     }
 }
 

@@ -130,11 +130,10 @@ impl Places {
     ) -> PlaceId {
         let hash = self.hasher.hash_one((parent, link, local));
         let known = self.index.find(hash, |&id| {
-            let place = &self.places[id as usize];
-            place.parent == parent
-                && place.link == link
-                && place.name.local == local
-                && place.name.namespace == namespace
+            let (place, name) = (&self.places[id as usize], &self.places[id as usize].name);
+            // Comparing two empty strings makes some C libraries touch an unmapped page, which is very slow.
+            let same = |ours: &str, theirs: &str| ours.len() == theirs.len() && (ours.is_empty() || ours == theirs);
+            place.parent == parent && place.link == link && same(&name.local, local) && same(&name.namespace, namespace)
         });
         if let Some(&place) = known {
             return place;
@@ -166,10 +165,11 @@ impl Places {
         self[list].inner
     }
 
-    /// Learns that `place`, written as `text`, came when another was expected.
-    pub(super) fn learn(&mut self, siblings: &Siblings, place: PlaceId, text: &[u8], offset: u64) {
+    /// Learns that `place` came when another was expected, and says whether it can be expected in future.
+    #[inline]
+    pub(super) fn learn(&mut self, siblings: &Siblings, place: PlaceId, offset: u64) -> bool {
         if self[place].link == Link::Other {
-            return;
+            return false;
         }
         let Siblings { parent, previous, opened, .. } = *siblings;
         match (previous, self[place].link) {
@@ -184,7 +184,7 @@ impl Places {
         if place.seen == 0 {
             place.born = offset + 1;
         }
-        place.opening = Pattern::new(text);
+        true
     }
 }
 

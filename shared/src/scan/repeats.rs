@@ -16,13 +16,13 @@ pub(crate) struct Repeats {
 
 impl Repeats {
     #[cold]
-    pub fn note(&mut self, places: &Places, spot: Spot) {
+    pub fn note(&mut self, places: &Places, spot: &Spot) {
         if self.found.len() < MOST_NAMED && self.found.iter().all(|known| known.place != spot.place) {
             let key = quoted(&places[spot.place].name.local);
             let warning =
                 Diagnostic::warning(format!("the key {key} comes twice in one object, and the last one wins"));
             self.warnings.push(warning.with_remedy("if both values matter, have the source write them as a list"));
-            self.found.push(spot);
+            self.found.push(*spot);
         }
     }
 

@@ -143,7 +143,7 @@ impl Visitor for Counter {
     }
 
     #[inline]
-    fn repeated(&mut self, places: &Places, spot: Spot, _: u64, adjacent: bool) {
+    fn repeated(&mut self, places: &Places, spot: &Spot, _: u64, adjacent: bool) {
         if !self.is_xml {
             return self.repeats.note(places, spot);
         }
@@ -153,18 +153,18 @@ impl Visitor for Counter {
     }
 
     #[inline(always)]
-    fn value(&mut self, _: &Places, spot: Spot, _: u64, scalar: Scalar, text: &str) {
+    fn value(&mut self, _: &Places, spot: &Spot, _: u64, scalar: Scalar, text: &str) {
         self.tallies[spot.place as usize].observe(scalar, text);
     }
 
     #[inline(always)]
-    fn leaf(&mut self, _: &Places, spot: Spot, _: u64, trimmed: &str, _: &str) {
+    fn leaf(&mut self, _: &Places, spot: &Spot, _: u64, trimmed: &str, _: &str) {
         self.elements += 1;
         self.tallies[spot.place as usize].observe(Scalar::Bare, trimmed);
     }
 
     #[inline(always)]
-    fn open(&mut self, _: &Places, spot: Spot, container: Container) {
+    fn open(&mut self, _: &Places, spot: &Spot, container: Container) {
         let tally = &mut self.tallies[spot.place as usize];
         match container {
             Container::List => tally.lists += 1,

@@ -101,19 +101,9 @@ impl<'a> Moment<'a> {
     }
 
     #[inline]
-    pub fn has_zone(self) -> bool {
-        match self {
-            Self::Ready(text) => {
-                text.len() > DATE && matches!(text.as_bytes(), [.., b'Z'] | [.., b'+' | b'-', _, _, _, _, _])
-            }
-            Self::Epoch(_) => true,
-            Self::Parts { zone, .. } => zone.is_some(),
-        }
-    }
-
-    #[inline]
     pub fn is_midnight(self) -> bool {
         match self {
+            Self::Ready(text) if text.len() <= DATE_TIME => text.len() == DATE || text.ends_with("00:00:00"),
             Self::Ready(text) => {
                 let mut time = text.bytes().skip(DATE + 1).take_while(|byte| !matches!(byte, b'Z' | b'+' | b'-'));
                 time.all(|byte| matches!(byte, b'0' | b':' | b'.'))

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Scalar;
 use super::date::Moment;
-use super::number::{self, Digits};
+use super::number::{self, Notation};
 use crate::definition::FieldType;
 
 /// Something that one value's text shows.
@@ -22,14 +22,8 @@ pub enum Spelling {
     QuotedDecimal,
     Date,
     DateTime,
-    /// A date and time with a zone.
-    Zoned,
-    /// A date and time with no zone.
-    Local,
     /// A time other than midnight.
     TimeOfDay,
-    /// .NET's `/Date(ms)/`.
-    Epoch,
 }
 
 /// A summary of plain values. Once one of them is [`Spelling::Text`], later strings are only counted.
@@ -37,74 +31,49 @@ pub enum Spelling {
 pub struct Extent {
     /// How many values were not null.
     pub count: u64,
-    /// The most digits before a number's point.
-    pub digits: u32,
-    /// The most digits after a number's point.
-    pub scale: u32,
     spellings: u16,
 }
 
 impl Extent {
-    #[inline]
+    #[inline(always)]
     pub fn observe(&mut self, scalar: Scalar, text: &str) {
         self.count += u64::from(scalar != Scalar::Null);
         match scalar {
             Scalar::Null => {}
             Scalar::Boolean => self.add(Spelling::Boolean),
-            Scalar::Integer => {
-                self.add(Spelling::Integer);
-                self.digits = self.digits.max((text.len() - usize::from(text.starts_with('-'))) as u32);
-            }
-            Scalar::Decimal => {
-                self.add(Spelling::Decimal);
-                if let Some(digits) = number::digits(text) {
-                    self.widen(digits);
-                }
-            }
+            Scalar::Integer => self.add(Spelling::Integer),
+            Scalar::Decimal => self.add(Spelling::Decimal),
             Scalar::Quoted | Scalar::Bare if self.has(Spelling::Text) => {}
             Scalar::Quoted | Scalar::Bare => self.classify(text, scalar == Scalar::Quoted),
         }
     }
 
+    #[inline(never)]
     fn classify(&mut self, text: &str, quoted: bool) {
-        if text.is_empty() {
-            self.add(Spelling::Empty);
-        } else if let Some(digits) = number::digits(text).filter(|digits| !digits.exponent) {
-            self.widen(digits);
-            self.add(match (quoted, digits.fraction) {
-                (true, 0) => Spelling::QuotedInteger,
-                (true, _) => Spelling::QuotedDecimal,
-                (false, 0) => Spelling::Integer,
-                (false, _) => Spelling::Decimal,
-            });
-        } else if !quoted && matches!(text, "true" | "false") {
-            self.add(Spelling::Boolean);
-        } else if let Some(moment) = Moment::detect(text) {
-            self.observe_moment(moment);
-        } else {
-            self.add(Spelling::Text);
+        // A field of dates seldom holds anything else, so what it has had is tried first.
+        if (self.has(Spelling::Date) || self.has(Spelling::DateTime)) && self.observe_moment(text) {
+            return;
         }
+        let spelling = match (number::notation(text), quoted) {
+            (Some(Notation::Whole), false) => Spelling::Integer,
+            (Some(Notation::Whole), true) => Spelling::QuotedInteger,
+            (Some(Notation::Point), false) => Spelling::Decimal,
+            (Some(Notation::Point), true) => Spelling::QuotedDecimal,
+            _ if text.is_empty() => Spelling::Empty,
+            (_, false) if matches!(text, "true" | "false") => Spelling::Boolean,
+            _ if self.observe_moment(text) => return,
+            _ => Spelling::Text,
+        };
+        self.add(spelling);
     }
 
-    #[inline]
-    fn observe_moment(&mut self, moment: Moment) {
-        if !moment.has_time() {
-            return self.add(Spelling::Date);
-        }
-        self.add(Spelling::DateTime);
-        self.add(if moment.has_zone() { Spelling::Zoned } else { Spelling::Local });
+    fn observe_moment(&mut self, text: &str) -> bool {
+        let Some(moment) = Moment::detect(text) else { return false };
+        self.add(if moment.has_time() { Spelling::DateTime } else { Spelling::Date });
         if !self.has(Spelling::TimeOfDay) && !moment.is_midnight() {
             self.add(Spelling::TimeOfDay);
         }
-        if matches!(moment, Moment::Epoch(_)) {
-            self.add(Spelling::Epoch);
-        }
-    }
-
-    #[inline]
-    fn widen(&mut self, digits: Digits) {
-        self.digits = self.digits.max(digits.whole);
-        self.scale = self.scale.max(digits.fraction);
+        true
     }
 
     #[inline]
@@ -125,8 +94,6 @@ impl Extent {
 
     pub fn merge(&mut self, other: &Self) {
         self.count += other.count;
-        self.digits = self.digits.max(other.digits);
-        self.scale = self.scale.max(other.scale);
         self.spellings |= other.spellings;
     }
 

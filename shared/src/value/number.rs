@@ -32,37 +32,34 @@ impl Separators {
     }
 }
 
-/// How many digits a number has on each side of its point.
+/// How a number is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Digits {
-    pub whole: u32,
-    pub fraction: u32,
-    pub exponent: bool,
+pub(super) enum Notation {
+    Whole,
+    Point,
+    Exponent,
 }
 
-/// The digits of `text`, if it is a number as JSON spells one.
-#[inline]
-pub(super) fn digits(text: &str) -> Option<Digits> {
-    let run = |bytes: &[u8]| bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let unsigned = text.as_bytes().strip_prefix(b"-").unwrap_or(text.as_bytes());
-    let whole = run(unsigned);
-    if whole == 0 || (whole > 1 && unsigned[0] == b'0') {
-        return None;
+/// The notation of `text`, if it is a number as JSON spells one.
+#[inline(always)]
+pub(super) fn notation(text: &str) -> Option<Notation> {
+    fn after_digits(bytes: &[u8]) -> Option<&[u8]> {
+        let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        (digits > 0).then(|| &bytes[digits..])
     }
-    let (fraction, rest) = match &unsigned[whole..] {
-        [b'.', rest @ ..] => (Some(run(rest)).filter(|&digits| digits > 0)?, &rest[run(rest)..]),
-        rest => (0, rest),
+    let rest = match text.as_bytes().strip_prefix(b"-").unwrap_or(text.as_bytes()) {
+        [b'0', rest @ ..] => rest,
+        unsigned => after_digits(unsigned)?,
     };
-    let (whole, fraction) = (whole as u32, fraction as u32);
+    let rest = match rest {
+        [] => return Some(Notation::Whole),
+        [b'.', fraction @ ..] => after_digits(fraction)?,
+        _ => rest,
+    };
     match rest {
-        [] => Some(Digits { whole, fraction, exponent: false }),
+        [] => Some(Notation::Point),
         [b'e' | b'E', b'+' | b'-', power @ ..] | [b'e' | b'E', power @ ..] => {
-            if power.is_empty() || run(power) < power.len() {
-                return None;
-            }
-            let shift = text[text.len() - rest.len() + 1..].parse::<i32>().unwrap_or(i32::MAX);
-            let fraction = if shift == i32::MAX { u32::MAX } else { fraction.saturating_sub_signed(shift) };
-            Some(Digits { whole: whole.saturating_add_signed(shift), fraction, exponent: true })
+            after_digits(power)?.is_empty().then_some(Notation::Exponent)
         }
         _ => None,
     }
@@ -71,7 +68,7 @@ pub(super) fn digits(text: &str) -> Option<Digits> {
 /// `text` as a JSON number with the same digits.
 #[inline]
 pub(super) fn decimal<'a>(text: &'a str, separators: Option<Separators>, space: &'a mut String) -> Option<&'a str> {
-    if separators.is_none() && digits(text).is_some() {
+    if separators.is_none() && notation(text).is_some() {
         return Some(text);
     }
     respell(text, separators.unwrap_or(Separators { point: '.', group: None }), space)
@@ -108,7 +105,7 @@ fn respell<'a>(text: &str, separators: Separators, space: &'a mut String) -> Opt
         space.push('.');
         space.push_str(fraction);
     }
-    digits(space).map(|_| space.as_str())
+    notation(space).map(|_| space.as_str())
 }
 
 /// A JSON number without its fraction, if that is all zeros.

@@ -12,3 +12,4 @@ mod export;
 mod paths;
 mod plain_tables;
 mod profile;
+mod reading;

@@ -127,7 +127,7 @@ impl Stream {
     /// Undoes what the first value of a repeated key did, so that the last one wins.
     #[cold]
     #[inline(never)]
-    fn forget(&mut self, places: &Places, spot: Spot, earlier: u64) {
+    fn forget(&mut self, places: &Places, spot: &Spot, earlier: u64) {
         self.repeats.note(places, spot);
         let mut last_ids = foldhash::HashMap::<usize, u64>::default();
         let mut below = vec![spot.place];

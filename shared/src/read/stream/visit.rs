@@ -24,14 +24,14 @@ impl Visitor for Stream {
     }
 
     #[inline(always)]
-    fn repeated(&mut self, places: &Places, spot: Spot, earlier: u64, _: bool) {
+    fn repeated(&mut self, places: &Places, spot: &Spot, earlier: u64, _: bool) {
         if !self.bindings.is_xml {
             self.forget(places, spot, earlier);
         }
     }
 
     #[inline(always)]
-    fn value(&mut self, places: &Places, spot: Spot, end: u64, scalar: Scalar, text: &str) {
+    fn value(&mut self, places: &Places, spot: &Spot, end: u64, scalar: Scalar, text: &str) {
         match self.shortcuts[spot.place as usize] {
             SKIP => {}
             cell if cell != UNBOUND && scalar != Scalar::Null => {
@@ -44,7 +44,7 @@ impl Visitor for Stream {
     }
 
     #[inline(always)]
-    fn leaf(&mut self, places: &Places, spot: Spot, end: u64, trimmed: &str, text: &str) {
+    fn leaf(&mut self, places: &Places, spot: &Spot, end: u64, trimmed: &str, text: &str) {
         if self.captures.is_active() {
             self.captures.end_piece();
             self.captures.add_inner(text);
@@ -53,7 +53,7 @@ impl Visitor for Stream {
     }
 
     #[inline(always)]
-    fn open(&mut self, places: &Places, spot: Spot, container: Container) {
+    fn open(&mut self, places: &Places, spot: &Spot, container: Container) {
         let form = if container == Container::List { Form::List } else { Form::Object };
         let id = self.bindings.of(places, spot.place, form);
         if spot.place == TOP {
@@ -137,7 +137,7 @@ impl Stream {
     }
 
     /// Claims a cell, and fills it now if it wants a name or a position. Returns any other target.
-    fn begin(&mut self, places: &Places, cell: CellId, spot: Spot) -> Option<Target> {
+    fn begin(&mut self, places: &Places, cell: CellId, spot: &Spot) -> Option<Target> {
         let entry = &mut self.bindings.cells[cell as usize];
         let target = entry.target;
         entry.awaits_item = false;
@@ -151,7 +151,7 @@ impl Stream {
     }
 
     #[inline(never)]
-    fn any_value(&mut self, places: &Places, spot: Spot, end: u64, scalar: Scalar, text: &str) {
+    fn any_value(&mut self, places: &Places, spot: &Spot, end: u64, scalar: Scalar, text: &str) {
         let id = self.bindings.of(places, spot.place, if scalar == Scalar::Null { Form::Null } else { Form::Plain });
         if spot.place == TOP {
             self.top = spot.position;
@@ -193,7 +193,7 @@ impl Stream {
     }
 
     #[inline(never)]
-    fn open_rows(&mut self, places: &Places, id: BindingId, spot: Spot) {
+    fn open_rows(&mut self, places: &Places, id: BindingId, spot: &Spot) {
         for &slot in &self.bindings.all[id as usize].slots {
             let slots = &mut self.bindings.slots;
             let (table, parent, within) = {
@@ -225,7 +225,7 @@ impl Stream {
     }
 
     #[inline(never)]
-    fn open_cells(&mut self, places: &Places, id: BindingId, spot: Spot, container: Container) {
+    fn open_cells(&mut self, places: &Places, id: BindingId, spot: &Spot, container: Container) {
         for index in 0..self.bindings.all[id as usize].cells.len() {
             let cell = self.bindings.all[id as usize].cells[index];
             match (self.begin(places, cell, spot), container) {

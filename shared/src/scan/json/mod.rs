@@ -6,7 +6,6 @@ use super::bytes::{is_space, peek, skip_space};
 use super::places::Siblings;
 use super::{Container, Fault, Link, MAX_DEPTH, PlaceId, Places, Spot, TOP, Visitor};
 use crate::input::View;
-use crate::value::Scalar;
 use token::unexpected;
 
 #[derive(Clone, Copy)]
@@ -40,12 +39,10 @@ impl Scanner {
     ) -> Result<(), Fault> {
         let bytes = view.text.as_bytes();
         loop {
-            if let Some(mut frame) = self.open.pop() {
-                let mut at = *consumed;
-                let outcome = self.inside(&mut frame, view, &mut at, places, visitor);
-                *consumed = at;
-                outcome.inspect_err(|_| self.open.push(frame))?;
-            }
+            let mut at = *consumed;
+            let outcome = self.inside(view, &mut at, places, visitor);
+            *consumed = at;
+            outcome?;
             let start = skip_space(bytes, *consumed);
             if bytes[*consumed..start].iter().any(|byte| matches!(byte, b'\n' | b'\r')) {
                 self.on_this_line = None;
@@ -59,7 +56,7 @@ impl Scanner {
             if self.on_this_line.is_some_and(|before| (before, first) != (b'{', b'{')) {
                 return Err(token::after_the_end(view.text, start));
             }
-            let spot = Spot { place: TOP, start: view.start + start as u64, position: self.values + 1 };
+            let spot = &Spot { place: TOP, start: view.start + start as u64, position: self.values + 1 };
             if let b'{' | b'[' = first {
                 self.open.push(enter(spot, first, places, visitor));
                 *consumed += 1;
@@ -73,18 +70,17 @@ impl Scanner {
         }
     }
 
-    /// Scans to the end of the top-level value. `frame` is the innermost open container, kept out of the stack.
+    /// Scans to the end of the top-level value, if one is open.
     #[inline(always)]
     fn inside(
         &mut self,
-        frame: &mut Frame,
         view: View,
         consumed: &mut usize,
         places: &mut Places,
         visitor: &mut impl Visitor,
     ) -> Result<(), Fault> {
         let bytes = view.text.as_bytes();
-        loop {
+        while let Some(frame) = self.open.last_mut() {
             let mut at = *consumed;
             let is_list = frame.container == Container::List;
             let closer = if is_list { b']' } else { b'}' };
@@ -96,8 +92,7 @@ impl Scanner {
                     *consumed = next + 1;
                     let end = view.start + *consumed as u64;
                     visitor.close(frame.siblings.parent, frame.container, end, frame.siblings.count);
-                    let Some(outer) = self.open.pop() else { return Ok(()) };
-                    *frame = outer;
+                    self.open.pop();
                     continue;
                 } else if frame.siblings.count > 0 {
                     if peek(bytes, next) != b',' {
@@ -114,59 +109,63 @@ impl Scanner {
             } else if let Some(end) = places[frame.siblings.expected].opening.after(bytes, at) {
                 (place, at) = (frame.siblings.expected, end);
             } else {
-                (place, at) = self.key(frame.siblings, view, at, places, visitor)?;
+                (place, at) = key(&frame.siblings, view.text, at, view.start, &mut self.space, places, visitor)?;
             }
             if is_space(peek(bytes, at)) {
                 at = skip_space(bytes, at);
             }
 
             let first = peek(bytes, at);
-            let spot = Spot { place, start: view.start + at as u64, position: frame.siblings.count + 1 };
+            let spot = &Spot { place, start: view.start + at as u64, position: frame.siblings.count + 1 };
             if let b'{' | b'[' = first {
-                if self.open.len() + 1 >= MAX_DEPTH {
+                pass(frame, spot, places, visitor);
+                if self.open.len() >= MAX_DEPTH {
                     return Err(Fault::too_deep(at));
                 }
-                pass(frame, spot, places, visitor);
-                self.open.push(std::mem::replace(frame, enter(spot, first, places, visitor)));
+                self.open.push(enter(spot, first, places, visitor));
                 *consumed = at + 1;
             } else {
-                let (scalar, text, end): (Scalar, _, _) = token::scalar(view, at, &mut self.space)?;
+                let (scalar, text, end) = token::scalar(view, at, &mut self.space)?;
                 pass(frame, spot, places, visitor);
                 visitor.value(places, spot, view.start + end as u64, scalar, text);
                 *consumed = end;
             }
         }
-    }
-
-    /// Reads a key that was not the expected one, and returns its place and the start of its value.
-    #[inline(never)]
-    fn key(
-        &mut self,
-        siblings: Siblings,
-        view: View,
-        from: usize,
-        places: &mut Places,
-        visitor: &mut impl Visitor,
-    ) -> Result<(PlaceId, usize), Fault> {
-        let bytes = view.text.as_bytes();
-        let start = skip_space(bytes, from);
-        if peek(bytes, start) != b'"' {
-            return Err(unexpected(view.text, start, "a key in double quotes"));
-        }
-        let (key, end) = token::string(view.text, start, &mut self.space)?;
-        let colon = skip_space(bytes, end);
-        if peek(bytes, colon) != b':' {
-            return Err(unexpected(view.text, colon, "`:` after the key"));
-        }
-        let value = skip_space(bytes, colon + 1);
-        let place = places.child(siblings.parent, Link::Member, ("", key), visitor);
-        places.learn(&siblings, place, &bytes[from..value], view.start + start as u64);
-        Ok((place, value))
+        Ok(())
     }
 }
 
+/// Reads a key that was not the expected one, and returns its place and the start of its value.
+#[inline(never)]
+fn key(
+    siblings: &Siblings,
+    text: &str,
+    from: usize,
+    offset: u64,
+    space: &mut String,
+    places: &mut Places,
+    visitor: &mut impl Visitor,
+) -> Result<(PlaceId, usize), Fault> {
+    let bytes = text.as_bytes();
+    let start = skip_space(bytes, from);
+    if peek(bytes, start) != b'"' {
+        return Err(unexpected(text, start, "a key in double quotes"));
+    }
+    let (key, end) = token::string(text, start, space)?;
+    let colon = skip_space(bytes, end);
+    if peek(bytes, colon) != b':' {
+        return Err(unexpected(text, colon, "`:` after the key"));
+    }
+    let value = skip_space(bytes, colon + 1);
+    let place = places.child(siblings.parent, Link::Member, ("", key), visitor);
+    if places.learn(siblings, place, offset + start as u64) {
+        places[place].opening.set(bytes, from..value);
+    }
+    Ok((place, value))
+}
+
 #[inline(always)]
-fn enter(spot: Spot, bracket: u8, places: &Places, visitor: &mut impl Visitor) -> Frame {
+fn enter(spot: &Spot, bracket: u8, places: &Places, visitor: &mut impl Visitor) -> Frame {
     let container = if bracket == b'[' { Container::List } else { Container::Object };
     visitor.open(places, spot, container);
     let expected = if bracket == b'[' { TOP } else { places[spot.place].first };
@@ -193,7 +192,7 @@ fn item(frame: &mut Frame, first: u8, places: &mut Places, visitor: &mut impl Vi
 }
 
 #[inline(always)]
-fn pass(frame: &mut Frame, spot: Spot, places: &mut Places, visitor: &mut impl Visitor) {
+fn pass(frame: &mut Frame, spot: &Spot, places: &mut Places, visitor: &mut impl Visitor) {
     if let Some(earlier) = frame.siblings.pass(places, spot.place, spot.start)
         && frame.container == Container::Object
         && places[spot.place].link == Link::Member

@@ -1,7 +1,7 @@
 //! JSON's strings, numbers and literals, and what to say when one is wrong.
 
 use crate::input::View;
-use crate::scan::bytes::{find, is, is_control, peek};
+use crate::scan::bytes::{find, is, is_control, is_digit, mask, peek};
 use crate::scan::{Fault, found};
 use crate::value::Scalar;
 
@@ -24,15 +24,35 @@ pub(super) fn scalar<'a>(
     }
 }
 
+/// Takes the usual number with no branch on its length.
 #[inline(always)]
 fn number(view: View, start: usize) -> Result<(Scalar, usize), Fault> {
     let bytes = view.text.as_bytes();
+    let first = start + usize::from(peek(bytes, start) == b'-');
+    let digits = u64::from(mask(bytes, first, is_digit));
+    let whole = digits.trailing_ones() as usize;
+    let has_point = peek(bytes, first + whole) == b'.';
+    let fraction = (digits >> (whole + 1)).trailing_ones() as usize;
+    let length = if has_point { whole + 1 + fraction } else { whole };
+    let is_usual = (whole == 1 || (whole > 1 && peek(bytes, first) != b'0'))
+        & (fraction > 0 || !has_point)
+        & (length < 32)
+        & !matches!(peek(bytes, first + length), b'e' | b'E' | 0);
+    if is_usual {
+        return Ok((if has_point { Scalar::Decimal } else { Scalar::Integer }, first + length));
+    }
+    any_number(view.text, start, view.last)
+}
+
+#[inline(never)]
+fn any_number(text: &str, start: usize, is_last_window: bool) -> Result<(Scalar, usize), Fault> {
+    let bytes = text.as_bytes();
     let digits = |from: usize| {
         let mut at = from;
         while peek(bytes, at).is_ascii_digit() {
             at += 1;
         }
-        if at > from { Ok(at) } else { Err(unexpected(view.text, at, "a digit")) }
+        if at > from { Ok(at) } else { Err(unexpected(text, at, "a digit")) }
     };
     let whole = start + usize::from(peek(bytes, start) == b'-');
     let whole_end = digits(whole)?;
@@ -46,8 +66,8 @@ fn number(view: View, start: usize) -> Result<(Scalar, usize), Fault> {
     if peek(bytes, end) | 0x20 == b'e' {
         end = digits(end + 1 + usize::from(matches!(peek(bytes, end + 1), b'+' | b'-')))?;
     }
-    if end == bytes.len() && !view.last {
-        return Err(unexpected(view.text, end, "the rest of the number"));
+    if end == bytes.len() && !is_last_window {
+        return Err(unexpected(text, end, "the rest of the number"));
     }
     Ok((if end == whole_end { Scalar::Integer } else { Scalar::Decimal }, end))
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::text::{Reference, forbidden, reference, with_line_feeds};
-use super::{Pass, Scanner, tag};
+use super::{Pass, Scanner, WEB_PAGE, tag};
 use crate::input::View;
 use crate::scan::bytes::{is_space, peek, skip_space};
 use crate::scan::{Fault, Visitor};
@@ -173,8 +173,7 @@ impl Scanner {
         } else if rest.starts_with("<!DOCTYPE") && in_prolog {
             self.entities.read_doctype(text, start)?
         } else if rest.get(..14).is_some_and(|word| word.eq_ignore_ascii_case("<!doctype html")) {
-            let remedy = "it may be a sign-in or error page that came in place of the data";
-            return Err(Fault::new(start, "this is a web page in HTML, not XML", remedy));
+            return Err(Fault::new(start, "the document is HTML", WEB_PAGE));
         } else {
             return Err(tag::unexpected(text, start + 1, "a name, a comment or CDATA"));
         };
@@ -186,10 +185,15 @@ impl Scanner {
 
 /// The end of the first `closer` from `at`.
 fn past(text: &str, at: usize, closer: &str) -> Result<usize, Fault> {
-    let length = memchr::memmem::find(&text.as_bytes()[at..], closer.as_bytes());
-    length
-        .map(|length| at + length + closer.len())
-        .ok_or_else(|| tag::unexpected(text, text.len(), &format!("`{closer}`")))
+    let rest = &text.as_bytes()[at..];
+    let length = memchr::memmem::find(rest, closer.as_bytes());
+    let length = length.ok_or_else(|| tag::unexpected(text, text.len(), &format!("`{closer}`")))?;
+    let is_forbidden = |byte: u8| byte < b' ' && !is_space(byte);
+    // With no early exit, the usual case is checked many bytes at a time.
+    if rest[..length].iter().fold(false, |any, &byte| any | is_forbidden(byte)) {
+        return Err(forbidden(text, at + rest.iter().take_while(|&&byte| !is_forbidden(byte)).count()));
+    }
+    Ok(at + length + closer.len())
 }
 
 /// The first of `stops` from `at` that is not within quotes.

@@ -15,6 +15,8 @@ use super::{Container, Fault, PlaceId, Places, Spot, TOP, Visitor, found};
 use crate::input::View;
 use markup::Entities;
 
+const WEB_PAGE: &str = "this is a web page, and not XML; a sign-in or error page may have come in place of the data";
+
 struct Frame {
     siblings: Siblings,
     container: Container,
@@ -86,11 +88,13 @@ impl Scanner {
         visitor: &mut V,
     ) -> Result<(), Fault> {
         if self.open.is_empty() {
-            visitor.open(places, Spot { place: TOP, start: view.start, position: 1 }, Container::Element);
+            visitor.open(places, &Spot { place: TOP, start: view.start, position: 1 }, Container::Element);
             let siblings = Siblings::new(TOP, places[TOP].first, view.start);
             self.open.push(Frame { siblings, container: Container::Element, scope: 0, name: 0 });
         }
-        self.content(view, consumed, &mut Pass { places, scopes, visitor })?;
+        let outcome = self.content(view, consumed, &mut Pass { places, scopes, visitor });
+        let is_html = self.names.get(..4).is_some_and(|root| root.eq_ignore_ascii_case("html"));
+        outcome.map_err(|fault| if is_html { fault.with_remedy(WEB_PAGE) } else { fault })?;
         if !view.last {
             return Ok(());
         }

@@ -62,8 +62,9 @@ impl Scanner {
         let resolved = pass.scopes.resolve(scope, written, true).map_err(|prefix| undeclared(prefix, start + 1))?;
         let place = pass.places.child(siblings.parent, Link::Member, resolved, pass.visitor);
         // A root element is never predicted, so that a second one is noticed.
-        let opening = if self.open.len() > 1 { &view.text.as_bytes()[from..name.end] } else { &[0xff] };
-        pass.places.learn(&siblings, place, opening, view.start + self.skew + start as u64);
+        if pass.places.learn(&siblings, place, view.start + self.skew + start as u64) && self.open.len() > 1 {
+            pass.places[place].opening.set(view.text.as_bytes(), from..name.end);
+        }
         self.space.clear();
         self.space.extend(["</", written, ">"]);
         let entry = &mut pass.places[place];
@@ -128,7 +129,8 @@ impl Scanner {
                     let resolved =
                         pass.scopes.resolve(tag.scope, name, false).map_err(|prefix| undeclared(prefix, at))?;
                     let place = pass.places.child(tag.place, Link::Attribute, resolved, pass.visitor);
-                    pass.places.learn(&siblings, place, &bytes[at..=opening], offset + at as u64);
+                    pass.places.learn(&siblings, place, offset + at as u64);
+                    pass.places[place].opening.set(bytes, at..opening + 1);
                     pass.places[place].scope = tag.scope;
                     (place, opening)
                 }
@@ -159,7 +161,7 @@ impl Scanner {
         let start = offset + tag.name.start as u64;
         let siblings = &mut self.frame().siblings;
         let adjacent = siblings.previous == tag.place;
-        let spot = Spot { place: tag.place, start, position: siblings.count + 1 };
+        let spot = &Spot { place: tag.place, start, position: siblings.count + 1 };
         if let Some(earlier) = siblings.pass(pass.places, tag.place, start) {
             pass.visitor.repeated(pass.places, spot, earlier, adjacent);
         }
@@ -190,7 +192,7 @@ impl Scanner {
     }
 
     #[inline(never)]
-    fn visit_attributes<V: Visitor>(&self, view: View, spot: Spot, pass: &mut Pass<V>) -> Result<Container, Fault> {
+    fn visit_attributes<V: Visitor>(&self, view: View, spot: &Spot, pass: &mut Pass<V>) -> Result<Container, Fault> {
         let value =
             |attribute: &Attribute| &(if attribute.decoded { &self.space } else { view.text })[attribute.value.clone()];
         let mut siblings = Siblings::new(spot.place, TOP, spot.start);
@@ -208,7 +210,7 @@ impl Scanner {
         }
         pass.visitor.open(pass.places, spot, container);
         for attribute in &self.attributes {
-            let spot = Spot { place: attribute.place, ..spot };
+            let spot = &Spot { place: attribute.place, ..*spot };
             pass.visitor.value(pass.places, spot, spot.start, Scalar::Bare, value(attribute));
         }
         Ok(container)

@@ -3,7 +3,7 @@
 mod diagnose;
 mod jpath;
 mod manual;
-mod oracle;
+pub mod oracle;
 mod syntax;
 mod xpath;
 

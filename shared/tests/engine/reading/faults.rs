@@ -1,0 +1,74 @@
+use pleach_core::Document;
+
+use super::{document, everything};
+
+#[test]
+fn a_syntax_error_has_its_place_its_cause_and_a_remedy() {
+    let cases = [
+        ("{\n  \"é\": 1,\n}", "line 3, column 1", "remove the comma"),
+        ("[1 2]", "line 1, column 4", "comma may be missing"),
+        ("{'a': 1}", "line 1, column 2", "straight double quotes"),
+        ("[True]", "line 1, column 2", "`true`, `false` and `null`"),
+        ("[1] // one", "line 1, column 5", "after the end"),
+        ("[007]", "line 1, column 2", "leading zero"),
+        ("[\"a\r\nb\"]", "line 1, column 4", "past the end of its line"),
+        (r#"["C:\dir"]"#, "line 1, column 5", "write a backslash"),
+        (r#"["\ud83d!"]"#, "line 1, column 3", "half of a character"),
+        ("{\"a\":1}\n{\"a\":", "line 2, column 6", "cut short"),
+        ("[\0{\0}\0]\0", "line 1, column 2", "UTF-16"),
+        ("<a>\n<b></B></a>", "line 2, column 4", "expected `</b>`, found `</B>`"),
+        ("<a>R & D</a>", "line 1, column 6", "`&amp;`"),
+        ("<a>&nbsp;</a>", "line 1, column 4", "`nbsp` is not declared"),
+        ("<a><x:b/></a>", "line 1, column 5", "prefix `x` is not declared"),
+        ("<a k='1' k='2'/>", "line 1, column 10", "given twice"),
+        ("<a k=1/>", "line 1, column 6", "straight quotes"),
+        ("<a/>\n<a/>", "line 2, column 1", "second root"),
+        ("<a><b>", "line 1, column 7", "before `</b>`"),
+        ("<!DOCTYPE html>\n<html><meta charset=utf-8></html>", "line 1, column 1", "web page"),
+        ("<!DOCTYPE a [<!ENTITY e SYSTEM 'other.xml'>]><a>&e;</a>", "line 1, column 49", "fetches none"),
+    ];
+    for (text, place, cause) in cases {
+        for window in [0, 1, 5] {
+            let error = everything(document(text, window)).unwrap_err().to_string();
+            assert!(error.contains(place) && error.contains(cause), "{text:?} in windows of {window}: {error}");
+        }
+    }
+    assert!(everything(document(" \r\n", 0)).unwrap_err().message.contains("is empty"));
+}
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    "\u{feff}".encode_utf16().chain(text.encode_utf16()).flat_map(bytes).collect()
+}
+
+#[test]
+fn files_read_alike_however_they_were_saved() {
+    let json = r#"[{"a":"é𝄞"},{"a":"€"}]"#;
+    let declared =
+        |label: &str| format!("<?xml version='1.0' encoding='{label}'?>\r\n<r><a>é&#x1D11E;</a><b>€</b></r>");
+    let cases = [
+        (format!("\u{feff}{json}").into_bytes(), "é𝄞 | €"),
+        (utf16(json, u16::to_le_bytes), "é𝄞 | €"),
+        ("{\"a\":\"é𝄞\"}\r\n\r\n{\"a\":\"€\"}".into(), "é𝄞 | €"),
+        (utf16(&declared("utf-8"), u16::to_be_bytes), "é𝄞,€"),
+        (format!("\n {}", declared("UTF-16")).into_bytes(), "é𝄞,€"),
+        (encoding_rs::WINDOWS_1252.encode(&declared("ISO-8859-1")).0.into(), "é𝄞,€"),
+    ];
+    for (bytes, expected) in cases {
+        for window in [0, 1, 3] {
+            assert_eq!(everything(document(bytes.clone(), window)).unwrap(), expected);
+        }
+    }
+}
+
+#[test]
+fn no_encoding_is_guessed() {
+    let mut latin = Document::from_bytes("test", *b"[\n\"caf\xe9\"]");
+    let error = everything(latin.clone()).unwrap_err().to_string();
+    assert!(error.contains("not valid UTF-8") && error.contains("line 2, column 5") && error.contains("--encoding"));
+    latin.charset = Some("windows-1251".into());
+    assert_eq!(everything(latin.clone()).unwrap(), "cafй");
+    latin.encoding = Some("latin1".into());
+    assert_eq!(everything(latin.clone()).unwrap(), "café");
+    latin.encoding = Some("klingon".into());
+    assert!(everything(latin).unwrap_err().message.contains("`klingon` is not known"));
+}
