@@ -27,7 +27,7 @@ fn xml() -> impl Strategy<Value = String> {
     vec(content, 0..16).prop_map(|children| format!("<a>{}</a>", children.concat()))
 }
 
-fn json() -> impl Strategy<Value = Value> {
+pub fn json() -> impl Strategy<Value = Value> {
     let leaf = select(vec![Value::Null, true.into(), 1.into(), 2.5.into(), "x".into(), "é\n\"".into()]);
     leaf.prop_recursive(4, 40, 4, |inner| {
         let object = vec((select(&["a", "b", "c"][..]), inner.clone()), 0..4);

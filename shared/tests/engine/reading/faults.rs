@@ -24,7 +24,7 @@ fn a_syntax_error_has_its_place_its_cause_and_a_remedy() {
         ("<a k=1/>", "line 1, column 6", "straight quotes"),
         ("<a/>\n<a/>", "line 2, column 1", "second root"),
         ("<a><b>", "line 1, column 7", "before `</b>`"),
-        ("<!DOCTYPE html>\n<html><meta charset=utf-8></html>", "line 1, column 1", "web page"),
+        ("<!DOCTYPE html>\n<html><meta charset=utf-8></html>", "line 2, column 21", "web page"),
         ("<!DOCTYPE a [<!ENTITY e SYSTEM 'other.xml'>]><a>&e;</a>", "line 1, column 49", "fetches none"),
     ];
     for (text, place, cause) in cases {
