@@ -1,0 +1,4 @@
+//! The `pleach` command, run as a user runs it.
+
+mod folder;
+mod schema;

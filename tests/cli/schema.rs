@@ -1,0 +1,93 @@
+//! `pleach diff` and `pleach suggest`.
+
+use crate::folder::Folder;
+
+const DEFINITION: &str = r#"# Kept by accounts
+version = 1
+format = "json"
+entry_point = "/"
+
+[source]
+file = "orders.json"
+
+[[transactions]]
+name = "Orders"
+fields = [
+  { name = "Quantity", type = "integer", path = "qty" }, # whole boxes
+  { name = "Fax", type = "text", path = "fax" },
+]
+"#;
+const DRIFTED: &str = r#"[{"qty":1.5,"note":"x"}]"#;
+
+fn folder(definition: &str, source: &str) -> Folder {
+    Folder::with(&[("d.toml", definition), ("orders.json", source)])
+}
+
+#[test]
+fn diff_is_a_drift_check() {
+    assert_eq!(folder(DEFINITION, r#"[{"qty":1,"fax":null}]"#).run("diff -d d.toml").status, 0);
+
+    let drifted = folder(DEFINITION, DRIFTED);
+    let outcome = drifted.run("diff -d d.toml");
+    let listed = "  1  gone     `Orders.Fax` finds no value at `fax`\n  2  added    `Orders.note` is a new Text field at `note`\n  \
+                  3  widened  `Orders.Quantity` is Integer, but has Decimal values\n";
+    assert_eq!((outcome.status, outcome.out.as_str()), (1, listed));
+    assert_eq!(drifted.read("d.toml"), DEFINITION);
+}
+
+#[test]
+fn apply_skips_removals_and_keeps_the_file_as_it_was_saved() {
+    let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let drifted = folder(&windows(DEFINITION), DRIFTED);
+    assert_eq!(drifted.run("diff -d d.toml --apply orders.json").status, 0);
+    let added = "\"fax\" },\n  { name = \"note\", type = \"text\", path = \"note\" },";
+    assert_eq!(drifted.read("d.toml"), windows(&DEFINITION.replace("integer", "decimal").replace("\"fax\" },", added)));
+    assert_eq!(drifted.run("diff -d d.toml").out.lines().count(), 1);
+}
+
+#[test]
+fn changes_are_chosen_by_number_or_kind_and_the_rest_acknowledged() {
+    let drifted = folder(DEFINITION, DRIFTED);
+    assert_eq!(drifted.run("diff -d d.toml --apply=4").status, 2);
+    assert_eq!(drifted.run("diff -d d.toml --apply=3,gone --acknowledge").status, 0);
+    assert_eq!(drifted.run("diff -d d.toml").status, 0);
+    let read = drifted.run("read -d d.toml --format json");
+    assert!(read.out.contains("1.5") && !read.out.contains("Fax") && !read.messages.contains("warning"), "{read:?}");
+}
+
+#[test]
+fn a_definition_with_only_a_source_is_initialised() {
+    let empty = folder("version = 1\nformat = 'json'\n\n[source]\nfile = 'orders.json' # nightly\n", DRIFTED);
+    assert_eq!(empty.run("diff -d d.toml --apply").status, 0);
+    assert!(empty.read("d.toml").contains("# nightly"));
+    assert!(empty.run("read -d d.toml --format json").out.contains("1.5"));
+}
+
+#[test]
+fn a_newer_definition_is_left_untouched() {
+    let newer = DEFINITION.replace("version = 1", "version = 2");
+    let drifted = folder(&newer, DRIFTED);
+    for command in ["diff -d d.toml --apply", "suggest -d d.toml --apply"] {
+        let outcome = drifted.run(command);
+        assert!(outcome.status == 1 && outcome.messages.contains("newer Pleach"), "{outcome:?}");
+        assert_eq!(drifted.read("d.toml"), newer);
+    }
+}
+
+#[test]
+fn suggestions_are_mentioned_listed_and_applied() {
+    let source = r#"[{"total":"1.50","due":"03/04/2026","more":[{"name":"sent","value":"28/02/2026"},{"name":"by","value":"air"}]}]"#;
+    let folder = Folder::with(&[("orders.json", source)]);
+    for command in ["detect orders.json", "read orders.json"] {
+        assert!(folder.run(command).messages.contains("pleach suggest"));
+    }
+    assert!(folder.run("suggest orders.json").out.contains("1  columns   Add 2 columns to Records"));
+
+    let applied = folder.run("suggest orders.json --apply");
+    assert!(applied.messages.contains("choose one by its number"), "{applied:?}");
+    folder.write("d.toml", &applied.out);
+    let row = || folder.run("read orders.json -d d.toml --format json").out.replace(char::is_whitespace, "");
+    assert_eq!(row(), r#"{"Records":[{"_id":1,"total":1.50,"due":"03/04/2026","sent":"2026-02-28","by":"air"}]}"#);
+    assert_eq!(folder.run("suggest orders.json -d d.toml --apply=2").status, 0);
+    assert!(row().contains("2026-03-04"));
+}
