@@ -9,6 +9,7 @@ mod detection;
 mod detection_properties;
 mod excerpt;
 mod export;
+mod fuzzed;
 mod paths;
 mod plain_tables;
 mod profile;

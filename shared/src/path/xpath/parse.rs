@@ -45,9 +45,10 @@ pub fn parse(cursor: &mut Cursor, namespaces: &Namespaces, role: Role) -> Result
 
 /// The XML name without a colon that `text` starts with, or nothing.
 fn leading_name(text: &str) -> &str {
-    let starts =
-        |c: char| c.is_ascii_alphabetic() || c == '_' || (c >= 'À' && !"×÷‘’“”".contains(c) && !c.is_whitespace());
-    let continues = |c: char| starts(c) || c.is_ascii_digit() || "-.·".contains(c);
+    let starts = |c: char| {
+        c.is_ascii_alphabetic() || c == '_' || c == '·' || (c >= 'À' && !"×÷‘’“”".contains(c) && !c.is_whitespace())
+    };
+    let continues = |c: char| starts(c) || c.is_ascii_digit() || "-.".contains(c);
     if text.starts_with(starts) { &text[..text.find(|c| !continues(c)).unwrap_or(text.len())] } else { "" }
 }
 

@@ -130,11 +130,15 @@ impl Stream {
     fn forget(&mut self, places: &Places, spot: &Spot, earlier: u64) {
         self.repeats.note(places, spot);
         let mut last_ids = foldhash::HashMap::<usize, u64>::default();
+        // Rows that start under the key. One from before `earlier` belongs to another record, and is finished.
+        let mut inner_slots = foldhash::HashSet::default();
         let mut below = vec![spot.place];
         while let Some(place) = below.pop() {
             below.extend(places[place].children.iter().filter(|&&child| places[child].was_met_since(earlier)));
             let Bindings { by_place, all, slots, cells, .. } = &mut self.bindings;
-            for binding in by_place[place as usize].iter().filter_map(|&id| all.get(id as usize)) {
+            let bindings = by_place[place as usize].iter().filter_map(|&id| all.get(id as usize));
+            inner_slots.extend(bindings.clone().flat_map(|binding| binding.slots.iter().copied()));
+            for binding in bindings {
                 for slot in binding.slots.iter().map(|&slot| &slots[slot as usize]).filter(|slot| slot.start >= earlier)
                 {
                     let last = last_ids.entry(slot.table).or_default();
@@ -143,7 +147,7 @@ impl Stream {
                 for &cell in &binding.cells {
                     let cell = &mut cells[cell as usize];
                     let slot = &slots[cell.slot as usize];
-                    if slot.start < earlier && cell.claimed == slot.start {
+                    if !inner_slots.contains(&cell.slot) && cell.claimed == slot.start {
                         cell.claimed = 0;
                         self.rows.clear(cell.column, slot.id - 1);
                     }

@@ -227,7 +227,15 @@ pub(super) fn name(text: &str, at: usize) -> Result<&str, Fault> {
     let length = rest.iter().position(|&byte| !(starts(byte) || matches!(byte, b'0'..=b'9' | b'-' | b'.' | b':')));
     let name = &text[at..at + length.ok_or_else(|| unexpected(text, text.len(), "the rest of the tag"))?];
     // A no-break space or a curly quote, from copying a web page, must not pass as part of a name.
-    let stray = |c: char| matches!(c, '\u{80}'..='\u{b6}' | '\u{b8}'..='\u{bf}' | '\u{2000}'..='\u{200b}' | '\u{2010}'..='\u{203e}');
+    let stray = |c: char| {
+        matches!(c, '\u{80}'..='\u{b6}' | '\u{b8}'..='\u{bf}' | '×' | '÷' | '\u{200b}' | '\u{2010}'..='\u{203e}')
+            || c.is_whitespace()
+    };
+    // No path could name what follows a prefix unless that is a name too.
+    let local = name.find(':').map_or(0, |colon| colon + 1);
+    if !rest.get(local).is_some_and(|&byte| starts(byte)) || name[local..].contains(':') {
+        return Err(unexpected(text, at + name.rfind(':').unwrap_or_default(), "a name"));
+    }
     match (!name.is_ascii()).then(|| name.find(stray)).flatten() {
         Some(index) => Err(unexpected(text, at + index, "a name")),
         None => Ok(name),
