@@ -9,11 +9,12 @@ use crate::scan::XSI;
 use crate::summary::{Shape, Summary};
 
 /// Names that speak of the reply, and so show that their object is an envelope.
-const TELLING: &str = "after before continuationtoken count currentpage cursor done endcursor hasmore hasnext islast \
-    istruncated itemcount lastpage limit marker maxkeys maxresults maxscore more next nextlink nextpage nextpagetoken \
-    nexttoken numberofelements numfound numfoundexact offset ok page pageable pageinfo pages pagesize pagination \
-    paging perpage prev previous providername requestid responseheader responsemetadata scrollid shards skip startat \
-    startindex startposition success timedout took totalcount totalelements totalitems totalsize";
+const TELLING: &str = "after before continuationtoken count currentpage cursor done endcursor hasmore hasnext \
+    incompletesearch islast istruncated itemcount jsonrpc lastpage limit marker maxkeys maxresults maxscore more \
+    next nextlink nextpage nextpagetoken nexttoken numberofelements numfound numfoundexact offset ok page pageable \
+    pageinfo pages pagesize pagination paging perpage prev previous providername requestid responseheader \
+    responsemetadata resumptiontoken scrollid shards skip startat startindex startposition success timedout took \
+    totalcount totalelements totalitems totalsize";
 /// So does a name that has one of these words, if its other words are linking ones or the records' own name.
 const PAGING_WORDS: &str = "cursor evaluated more next page pages pagination paging prev previous quota";
 /// These do the same for a plain value. An object so named holds the records.
@@ -22,16 +23,16 @@ const LINKING_WORDS: &str = "actual count current estimate first has id incomple
     marker max nb no num number of offset per record remaining size start token total uri url";
 /// Names that are no business data, though a record may have them too.
 const HARMLESS: &str = "apiversion authenticator context createdbefore datetimeutc elapsed error errors etag expand \
-    exportedat exportedon extensions generated generatedat jsonapi jsonrpc lang lastupdatedbefore links message \
-    messages meta msg processingtimems schema warnings";
+    exportedat exportedon extensions facets generated generatedat help jsonapi lang lastupdatedbefore links message \
+    messages meta msg processingtimems responsedate schema searchfacets warnings";
 /// Names that an envelope and a business record share. They are stepped over only beside a telling name.
-const AMBIGUOUS: &str = "build campaignid code constraints empty first href id kind last listid metadata number \
-    object params path query self size sort source start statement status statuscode time timestamp total type uri \
-    url version";
+const AMBIGUOUS: &str = "back build campaignid code constraints dist empty first href id kind last listid \
+    messagetype messageversion metadata number object params path query regioncode request self size sort source \
+    start statement status statuscode time timestamp total type uri url version";
 /// Last words that make a whole number ambiguous too.
 const AMBIGUOUS_NUMBERS: &str = "count end from to";
-/// Objects that speak of the reply if something in them does.
-const SUMMARIES: &str = "info meta metadata";
+/// An object with one of these words in its name speaks of the reply if something in it does.
+const SUMMARIES: &str = "additional context criteria info meta metadata page pagination paging";
 /// Lists under these names are a reply's results.
 const RESULTS: &str = "content data edges embedded hits nodes records result results rows value";
 /// Endings of the names of elements that only carry something.
@@ -83,20 +84,22 @@ fn meaning(member: &Shape, topic: &[String]) -> Meaning {
     }
     let words = words(name);
     let is_good_status = is_in("ack code result status statuscode", name) && is_in(GOOD_STATUSES, &member.example);
-    let is_list_type = is_in("kind object", name) && member.example.to_lowercase().ends_with("list");
-    let is_summary =
-        is_in(SUMMARIES, name) && member.members.iter().any(|inner| meaning(inner, topic) == Meaning::Telling);
+    let is_list_type = is_in("kind object", name)
+        && crate::names::words(&member.example).iter().any(|word| is_in("list listing", word));
+    let is_summary = words.iter().any(|word| is_in(SUMMARIES, word))
+        && member.members.iter().any(|inner| meaning(inner, topic) == Meaning::Telling);
     let is_odata = name.trim_start_matches('@').starts_with("odata.");
     let is_whole = member.values.kind() == FieldType::Integer;
-    if is_good_status
+    if holds_records(member) {
+        Meaning::Data
+    } else if is_good_status
         || is_list_type
         || is_summary
         || is_odata
         || is_in(TELLING, name)
         || is_paging(member, &words, topic)
     {
-        // Wikipedia's `pages` and a CMS's `page` hold records.
-        if holds_records(member) { Meaning::Data } else { Meaning::Telling }
+        Meaning::Telling
     } else if is_in(HARMLESS, name) || ENCODINGS.contains(&member.name.namespace.as_str()) {
         Meaning::Harmless
     } else if is_in(AMBIGUOUS, name) || is_whole && words.last().is_some_and(|last| is_in(AMBIGUOUS_NUMBERS, last)) {
@@ -115,8 +118,17 @@ fn is_paging(member: &Shape, words: &[String], topic: &[String]) -> bool {
         && words.iter().all(|word| is_key(word) || is_in(LINKING_WORDS, word) || is_topic(word))
 }
 
+/// Whether an object is the reply's content, although its name would suggest otherwise.
 fn holds_records(member: &Shape) -> bool {
-    is_in("page pages", &member.name.local) && member.members.iter().any(|inner| inner.objects + inner.lists > 0)
+    let holds = |inner: &Shape| inner.objects + inner.lists > 0;
+    is_in("message page pages", &member.name.local) && member.members.iter().any(holds)
+}
+
+/// Whether there is nothing in it to step over. An empty list is not hollow, since the next page may fill it.
+fn is_hollow(member: &Shape) -> bool {
+    let is_empty = member.values.is_blank() && member.members.is_empty() && member.attributes.is_empty();
+    let may_fill = member.lists > 0 || is_named_as_list(&member.name.local);
+    is_empty && member.rest.is_none() && (!may_fill || member.name.local == "messages")
 }
 
 /// The name of the member that holds the entries, if `shape` is a feed.
@@ -135,7 +147,8 @@ pub(super) fn payload(shape: &Shape) -> Option<&Shape> {
         return Some(member);
     }
     let data: Vec<&Shape> = shape.members.iter().filter(|member| meaning(member, &[]) == Meaning::Data).collect();
-    let holder = data.iter().find(|member| member.objects + member.lists + member.repeats > 0);
+    let holders = data.iter().filter(|member| member.objects + member.lists + member.repeats > 0);
+    let holder = holders.min_by_key(|member| is_hollow(member));
     let payload = *holder.or(data.first()).filter(|_| shape.others.is_none() && shape.mixed == 0)?;
     let topic = words(&payload.name.local);
 
@@ -150,7 +163,7 @@ pub(super) fn payload(shape: &Shape) -> Option<&Shape> {
             move |member| meaning(member, topic) == wanted
         })
     };
-    if having(Meaning::Data).next().is_some() {
+    if !having(Meaning::Data).all(is_hollow) {
         return None;
     }
     let records = payload.lengths.map_or(payload.count(), |(_, longest)| longest).to_string();
@@ -159,12 +172,16 @@ pub(super) fn payload(shape: &Shape) -> Option<&Shape> {
     let signs = having(Meaning::Telling).count() + usize::from(counts_records);
     let is_envelope = match around().find(|member| is_in("id number", &member.name.local)) {
         // An id most likely names a record, so it takes more to step over one.
-        Some(_) => signs > 1 || having(Meaning::Telling).any(|member| is_in(GOOD_STATUSES, &member.example)),
+        Some(_) => {
+            signs > 1
+                || having(Meaning::Telling)
+                    .any(|member| is_in(GOOD_STATUSES, &member.example) || member.name.local == "jsonrpc")
+        }
         None => signs > 0 || is_carrier || is_reply || (payload.lists > 0 && is_in(RESULTS, &payload.name.local)),
     };
     let is_versioned =
         |member: &Shape| shape.attributes.iter().any(|one| std::ptr::eq(one, member)) && member.name.local == "version";
-    (is_envelope || having(Meaning::Ambiguous).all(is_versioned)).then_some(payload)
+    (is_envelope || having(Meaning::Ambiguous).chain(having(Meaning::Data)).all(is_versioned)).then_some(payload)
 }
 
 /// Whether the documents hold anything but envelope, or with `only_lists`, any list of such things.

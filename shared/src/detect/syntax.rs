@@ -54,6 +54,7 @@ impl Syntax<'_> {
     }
 }
 
+const ITEM_WORDS: [&str; 5] = ["entry", "item", "member", "record", "row"];
 const LIST_WORDS: [&str; 3] = ["list", "array", "collection"];
 
 /// Whether an element's name says that it holds a list.
@@ -73,6 +74,7 @@ fn has_list_word(words: &[String]) -> bool {
 
 /// Whether `wrapper` is named as the plural or the list of `item`. A near match counts if it holds nothing else.
 pub(super) fn wraps(wrapper: &str, item: &str, is_alone: bool) -> bool {
+    let is_plain_item = is_named_as_list(wrapper) && ITEM_WORDS.iter().any(|word| word.eq_ignore_ascii_case(item));
     let (wrapper, item) = (words(wrapper), words(item));
     let (whole_wrapper, whole_item) = (wrapper.concat(), item.concat());
     let is_list_of =
@@ -80,7 +82,7 @@ pub(super) fn wraps(wrapper: &str, item: &str, is_alone: bool) -> bool {
     let ends_alike = wrapper.last().zip(item.last()).is_some_and(|(many, one)| is_plural_of(many, one));
     is_plural_of(&whole_wrapper, &whole_item)
         || LIST_WORDS.iter().any(is_list_of)
-        || (is_alone && (ends_alike || has_list_word(&wrapper)))
+        || (is_alone && (ends_alike || has_list_word(&wrapper) || is_plain_item))
 }
 
 fn is_plural_of(many: &str, one: &str) -> bool {
