@@ -1,4 +1,5 @@
 //! The `pleach` command, run as a user runs it.
 
 mod folder;
+mod reading;
 mod schema;

@@ -7,6 +7,7 @@ mod rows;
 mod stream;
 mod trees;
 mod unmatched;
+mod unread;
 
 use serde::{Deserialize, Serialize};
 
@@ -127,10 +128,11 @@ impl Reader {
                 None => &mut self.stream.rows,
                 Some(trees) => {
                     let needs_whole = self.plan.route == Route::DocumentTree || self.scanner.has_entities();
-                    match (needs_whole, current.scanned) {
-                        (false, _) => trees.read_records(&self.plan, &mut self.stream, document)?,
-                        (true, false) => self.stream.stop_extracting(),
-                        (true, true) => trees.load_document(&self.plan, document)?,
+                    if needs_whole {
+                        self.stream.stop_extracting();
+                        current.scanned.then(|| trees.load_document(&self.plan, document)).transpose()?;
+                    } else {
+                        trees.read_records(&self.plan, &mut self.stream, document)?;
                     }
                     &mut trees.rows
                 }

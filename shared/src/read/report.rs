@@ -1,11 +1,8 @@
 //! What a finished read has to say of its definition.
 
-use super::{OnMisfit, Reader};
-use crate::definition::{Acknowledged, Definition, Difference, Edit, Field, FieldType, Format, Transaction};
-use crate::diagnostic::{Diagnostic, Result, Severity, Subject, counted, listed};
-use crate::path::quote_key;
-use crate::scan::{Link, PlaceId, Places, XSI};
-use crate::summary::prefix_in;
+use super::{OnMisfit, Reader, unread};
+use crate::definition::{Acknowledged, Difference, Edit, Field, FieldType, Transaction};
+use crate::diagnostic::{Diagnostic, Result, Severity, Subject, counted};
 
 pub(super) fn gather(reader: &Reader) -> Result<Vec<Diagnostic>> {
     let definition = &reader.definition;
@@ -27,7 +24,7 @@ pub(super) fn gather(reader: &Reader) -> Result<Vec<Diagnostic>> {
             diagnostics.push(misfits(transaction, field, cells.misfits, reader.options.on_misfit));
         }
     }
-    diagnostics.extend(unread(reader));
+    diagnostics.extend(unread::warnings(reader));
     Ok(diagnostics)
 }
 
@@ -53,43 +50,4 @@ fn misfits(transaction: &Transaction, field: &Field, count: u64, on_misfit: OnMi
         .with_remedy("widen the field's type, or give it a format")
         .with_fix("Make it Text", vec![edit])
         .about(name, Some(&field.name))
-}
-
-fn unread(reader: &Reader) -> impl Iterator<Item = Diagnostic> {
-    let places = &reader.scanner.places;
-    let mut paths = vec![indexmap::IndexSet::new(); reader.tables.len()];
-    for unread in reader.stream.unread() {
-        let name = &places[unread.place].name;
-        if name.namespace != XSI || name.local == "type" {
-            paths[unread.table].insert(spell(&reader.definition, places, unread.record, unread.place));
-        }
-    }
-    reader.tables.iter().zip(paths).filter(|(_, paths)| !paths.is_empty()).map(|(table, paths)| {
-        let named = listed(paths);
-        Diagnostic::warning(format!("{} has data that no field reads: {named}", table.name))
-            .with_remedy("add it or acknowledge it with `pleach diff`, or Refresh Schema")
-            .about(&table.name, None)
-    })
-}
-
-/// The path from `record` down to `place`.
-fn spell(definition: &Definition, places: &Places, record: PlaceId, place: PlaceId) -> String {
-    if place == record {
-        return ".".into();
-    }
-    let (parent, name) = (places[place].parent, &places[place].name);
-    let written = match prefix_in(&definition.namespaces, &name.namespace) {
-        _ if definition.format == Format::Json => quote_key(&name.local).into(),
-        Some("") => name.local.clone(),
-        Some(prefix) => format!("{prefix}:{}", name.local),
-        None => format!("{{{}}}{}", name.namespace, name.local),
-    };
-    let outer = if parent == record { String::new() } else { spell(definition, places, record, parent) };
-    let slash = if outer.is_empty() { "" } else { "/" };
-    match places[place].link {
-        Link::Item | Link::Position(_) => outer + "[]",
-        Link::Other => outer + slash + "*",
-        Link::Attribute => outer + slash + "@" + &written,
-        Link::Member | Link::Top => outer + slash + &written,
-    }
 }

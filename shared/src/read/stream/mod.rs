@@ -92,8 +92,7 @@ impl Stream {
     /// A stream that only checks the syntax and cuts out the root records' text.
     pub fn extracting(plan: &Plan) -> Self {
         let mut trie = Trie::new(1);
-        trie.nodes[DOCUMENT].ignored = true;
-        if let Some(path) = plan.entry_start().filter(|_| plan.route == Route::RecordTrees) {
+        if let Some(path) = plan.entry_start() {
             trie.insert(DOCUMENT, &path).records.push(0);
         }
         Self::new(trie, plan.format, Rows::untyped(0))
@@ -107,8 +106,10 @@ impl Stream {
         Ok(())
     }
 
+    /// For a document that is read whole, of which the stream need keep nothing.
     pub fn stop_extracting(&mut self) {
         self.extracts = None;
+        _ = self.rows.take(&"".into(), false);
     }
 
     /// Settles what the last window left to be told.

@@ -87,6 +87,10 @@ fn a_run_names_data_that_no_field_reads() {
     assert!(said.contains("R has data that no field reads: `b/c` and `l[]/d`"), "{said}");
     let said = check("R /e/r\n p p", "<e><r k='1'><p>a <b h='2'>b</b></p><q/></r></e>", "a b");
     assert!(said.contains("no field reads: `@k` and `p/b/@h`"), "{said}");
+    for path in ["l[k=1]/v", "../r/l[k=1]/v"] {
+        let said = check(&format!("R /r\n v {path}"), r#"{"r":[{"l":[{"k":1,"v":2,"w":3}],"z":4}]}"#, "2");
+        assert!(said.contains("no field reads: `l[]/w` and `z`"), "{said}");
+    }
 }
 
 #[test]
