@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Definition;
 use crate::diagnostic::Diagnostic;
 use crate::service::behaviour::is_secret_name;
-use crate::service::{Headers, Method, Paging, Request, query};
+use crate::service::{Headers, Method, Paging, Request, redact};
 
 /// Where a definition reads from when it is given nothing else: files or a web service.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -48,29 +48,23 @@ impl Source {
 }
 
 impl Definition {
-    /// Makes `source` its own, with a parameter in place of each secret in the query and the headers.
+    /// Makes `source` its own, with a parameter in place of each secret.
     pub fn set_web_source(&mut self, source: &Source) -> Vec<Diagnostic> {
         let (mut source, mut notes) = (source.clone(), Vec::new());
-        let mut placeholder = |name: &str, value: &str| {
-            (is_secret_name(name) && !value.is_empty() && !value.contains("%[")).then(|| {
-                let parameter = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-                let note = format!("a definition holds no secret, so `{name}` is now the parameter `{parameter}`");
-                notes.push(Diagnostic::note(note).with_remedy("give it with each run, or move it to a behaviour"));
-                self.parameters.entry(parameter.clone()).or_default();
-                format!("%[{parameter}]")
-            })
+        let mut placeholder = |name: &str| {
+            let parameter = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+            let note = format!("a definition holds no secret, so `{name}` is now the parameter `{parameter}`");
+            notes.push(Diagnostic::note(note).with_remedy("give it with each run, or move it to a behaviour"));
+            self.parameters.entry(parameter.clone()).or_default();
+            format!("%[{parameter}]")
         };
         for (name, value) in &mut source.headers {
-            *value = placeholder(name, value).unwrap_or_else(|| value.clone());
+            if is_secret_name(name) && !value.contains("%[") {
+                *value = placeholder(name);
+            }
         }
-        if let Some(url) = source.url.as_mut().filter(|url| !query::of(url).is_empty()) {
-            let pairs = query::of(url).split('&').map(|pair| {
-                let hidden = pair
-                    .split_once('=')
-                    .and_then(|(name, value)| Some(format!("{name}={}", placeholder(name, value)?)));
-                hidden.unwrap_or_else(|| pair.into())
-            });
-            *url = query::replace(url, &Vec::from_iter(pairs).join("&"));
+        for text in source.url.iter_mut().chain(&mut source.body) {
+            *text = redact::by_name(text, &mut placeholder);
         }
         self.source = Some(source);
         notes

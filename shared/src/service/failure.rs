@@ -1,10 +1,11 @@
 //! Replies that are not data, told in the service's own words.
 
-use super::outline::Outline;
+use super::outline::{Outline, simplified};
+use super::redact::Redactor;
 use super::{Dialect, Method, Reply, Request};
 use crate::definition::{Format, Namespaces};
 use crate::diagnostic::Diagnostic;
-use crate::path::{Path, Role, Tree};
+use crate::path::{Node, Path, Role, Tree};
 
 /// A failed reply larger than this is not parsed for its message.
 const MAX_PARSED: u64 = 1 << 20;
@@ -25,9 +26,10 @@ const WORDS: [&str; 12] = [
     "text",
 ];
 
-/// The error for a reply whose status is not a success.
+/// The error for a reply that tells of a failure.
 pub fn of(request: &Request, reply: &Reply, dialect: &Dialect) -> Diagnostic {
-    let error = Diagnostic::error(explanation(reply, dialect.error_path.as_deref()));
+    let said = explanation(reply, dialect.error_path.as_deref());
+    let error = Diagnostic::error(Redactor::default().with_those_of(request).text(&said));
     error.with_remedy(match (reply.head.status, &request.behaviour) {
         (401 | 403, None) => "a URL with no behaviour is sent without credentials; give it a behaviour that has them",
         (401, _) => "check the behaviour's credentials, or connect again",
@@ -68,9 +70,9 @@ fn message(reply: &Reply, error_path: Option<&str>) -> String {
 }
 
 /// Collects the first few distinct messages at or below `node`.
-fn gather(tree: &Tree, node: crate::path::Node, depth: usize, parts: &mut Vec<String>) {
+fn gather(tree: &Tree, node: Node, depth: usize, parts: &mut Vec<String>) {
     let mut members = tree.members(node);
-    let rank = |name: &str| WORDS.iter().position(|word| *word == super::outline::simplified(name));
+    let rank = |name: &str| WORDS.iter().position(|word| *word == simplified(name));
     members.sort_by_key(|member| rank(member.name).unwrap_or(usize::MAX));
     for member in members {
         for node in member.nodes.into_iter().take(3) {

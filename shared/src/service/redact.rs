@@ -13,8 +13,10 @@ use super::{Request, query};
 pub const REDACTED: &str = "[redacted]";
 /// A shorter value would be found inside ordinary words.
 const SHORTEST_IN_MESSAGES: usize = 4;
-/// A shorter value in a successful reply is more likely data than an echo, and data must not change.
-const SHORTEST_IN_DATA: usize = 12;
+/// In a successful reply, a shorter value is more likely data than an echo, and data must not change.
+const SHORTEST_IN_DATA: usize = 6;
+/// The same for a value that could be a word or a number.
+const SHORTEST_WORD_IN_DATA: usize = 12;
 
 /// The secrets of one request, in each spelling that a service may echo.
 #[derive(Clone, Default)]
@@ -38,7 +40,8 @@ impl Redactor {
 
     /// Adds a header's value, and its credential alone if it has a scheme such as `Bearer`.
     pub fn add_header(&mut self, value: &str) {
-        self.add(value.split_once(' ').map_or(value, |(_, credential)| credential.trim()));
+        self.add(value.trim());
+        value.split_once(' ').inspect(|(_, credential)| self.add(credential.trim()));
     }
 
     /// This, and the values that `request` itself sends under a secret's name.
@@ -54,12 +57,12 @@ impl Redactor {
 
     /// The spellings to take out of a reply's body.
     pub fn spellings(&self, successful: bool) -> impl Iterator<Item = &str> {
-        self.spellings.iter().map(String::as_str).filter(move |text| !successful || text.len() >= SHORTEST_IN_DATA)
+        self.spellings.iter().map(String::as_str).filter(move |text| !successful || is_distinctive(text))
     }
 
     /// `text` without the known values, and without whatever follows a secret's name in a query, JSON or XML.
     pub fn text(&self, text: &str) -> String {
-        by_name(&replaced(text, self.spellings(false)))
+        by_name(&replaced(text, self.spellings(false)), &mut |_| REDACTED.into())
     }
 
     /// A header of a reply that is still to be used, such as a link, without the known values.
@@ -76,7 +79,7 @@ impl Redactor {
 
     pub fn header(&self, name: &str, value: &str) -> String {
         match value.split_once(' ') {
-            _ if !is_secret_name(name) || name.eq_ignore_ascii_case("www-authenticate") => self.text(value),
+            _ if !is_secret_name(name) => self.text(value),
             Some((scheme @ ("Bearer" | "Basic"), _)) => format!("{scheme} {REDACTED}"),
             _ => REDACTED.into(),
         }
@@ -96,12 +99,19 @@ impl Redactor {
     }
 }
 
+fn is_distinctive(secret: &str) -> bool {
+    let is_mixed = secret.contains(char::is_alphabetic) && !secret.chars().all(char::is_alphabetic);
+    secret.len() >= if is_mixed { SHORTEST_IN_DATA } else { SHORTEST_WORD_IN_DATA }
+}
+
 fn replaced<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) -> String {
     secrets.fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
 }
 
-/// Replaces the value in `name=value`, `name="value"`, `"name": "value"` and `<name>value<`.
-fn by_name(text: &str) -> String {
+/// Puts what `replacement` gives for a secret's name in place of its value, unless that is a placeholder.
+///
+/// It finds `name=value`, `name="value"`, `"name": "value"` and `<name>value<`.
+pub(crate) fn by_name(text: &str, replacement: &mut dyn FnMut(&str) -> String) -> String {
     let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
     let (mut shown, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(start) = rest.find(in_name) {
@@ -109,10 +119,11 @@ fn by_name(text: &str) -> String {
         let (name, after) = (&rest[start..end], &rest[end..]);
         shown.push_str(&rest[..end]);
         rest = after;
-        if let Some((lead, length)) = value_in(after).filter(|(_, length)| *length > 0 && is_secret_name(name))
+        if let Some((lead, length)) = is_secret_name(name).then(|| value_in(after)).flatten()
+            && length > 0
             && !after[lead..].starts_with("%[")
         {
-            shown.extend([&after[..lead], REDACTED]);
+            shown.extend([&after[..lead], &replacement(name)]);
             rest = &after[lead + length..];
         }
     }

@@ -14,3 +14,4 @@ mod paths;
 mod plain_tables;
 mod profile;
 mod reading;
+mod requests;

@@ -6,6 +6,8 @@ use serde::de::{self, MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use crate::service::outline::simplified;
+
 /// Text, or `{ env = "NAME" }`.
 #[derive(Clone, PartialEq, Eq)]
 pub enum Secret {
@@ -26,7 +28,7 @@ pub struct Slot<'a> {
 
 /// Whether a header or parameter called `name` usually carries a credential.
 pub fn is_secret_name(name: &str) -> bool {
-    const PARTS: [&str; 13] = [
+    const ENDINGS: [&str; 16] = [
         "authorization",
         "authentication",
         "cookie",
@@ -36,16 +38,19 @@ pub fn is_secret_name(name: &str) -> bool {
         "apikey",
         "accesskey",
         "privatekey",
+        "secretkey",
+        "licensekey",
         "subscriptionkey",
         "signature",
         "credential",
+        "credentials",
         "token",
     ];
     const WHOLE: [&str; 9] = ["key", "auth", "xauth", "xauthkey", "xfunctionskey", "appid", "appkey", "sig", "pwd"];
     const CURSORS: [&str; 6] = ["page", "next", "skip", "continuation", "delta", "sync"];
-    let name: String = name.chars().filter(char::is_ascii_alphanumeric).map(|c| c.to_ascii_lowercase()).collect();
+    let name = simplified(name);
     WHOLE.contains(&name.as_str())
-        || PARTS.iter().any(|part| name.contains(part)) && !CURSORS.iter().any(|word| name.contains(word))
+        || ENDINGS.iter().any(|ending| name.ends_with(ending)) && !CURSORS.iter().any(|word| name.contains(word))
 }
 
 impl Default for Secret {

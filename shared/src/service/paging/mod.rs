@@ -1,5 +1,6 @@
 //! Reading a request page by page, so that every record comes exactly once or the read fails.
 
+mod ending;
 mod link;
 mod page;
 mod pager;
@@ -8,17 +9,16 @@ mod settings;
 mod signs;
 
 use std::collections::HashSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 pub use settings::{MAX_PAGES, Paging, PagingKind};
 
 use super::{Dialect, Reply, Request, Transport, failure, header};
 use crate::definition::{Definition, Format, Namespaces};
-use crate::diagnostic::{Diagnostic, Result, counted, grouped};
+use crate::diagnostic::{Diagnostic, Result, counted};
 use crate::input::Document;
+use ending::digest;
 use page::{Inspection, Page};
 use pager::Pager;
-use signs::More;
 
 /// The pages that a preview reads, since requests cost quota.
 pub const PREVIEW_PAGES: u64 = 3;
@@ -136,20 +136,27 @@ impl Pages {
             self.upcoming = self.end(url, None).map(|()| None);
             return Ok(None);
         }
+        // Until here nothing has changed, so a request that failed can be tried again. From here a fault is final.
         let page = self.inspect(&request, &reply)?;
+        self.take(&request, reply, page).inspect_err(|error| self.upcoming = Err(error.clone()))
+    }
+
+    /// Counts `page` in, settles what comes after it, and gives its document unless it adds nothing.
+    fn take(&mut self, request: &Request, reply: Reply, page: Page) -> Result<Option<Document>> {
+        let url = &reply.head.url;
         if !page.hollow.is_empty() {
             let note = format!("every record has an empty `{}`; is paging off?", page.hollow.join("` and `"));
             let remedy = "some services send child lists only to a paged request; if this is one, set its pager";
             self.notes.push(Diagnostic::note(note).with_remedy(remedy));
         }
         self.replies += 1;
-        self.asked.insert(digest(&request));
+        self.asked.insert(digest(request));
 
         let previous = self.previous.take();
         let others_are_new = page.others.is_some() && previous.as_ref().is_none_or(|last| last.others != page.others);
         let is_empty = page.count == 0 && !others_are_new;
         if is_empty && page.is_message && self.records.is_some() && self.replies > 1 && !self.has_all() {
-            let error = Diagnostic::error(failure::explanation(&reply, self.dialect.error_path.as_deref()));
+            let error = failure::of(request, &reply, &self.dialect);
             return Err(error.with_remedy("if this is how the service ends its pages, set the pager's `records`"));
         }
         if page.count > 0 && !self.seen.insert((page.digest, page.others)) {
@@ -175,7 +182,7 @@ impl Pages {
         }
         // Some services give a total of 0 with the empty page after the last.
         self.total = page.total.filter(|_| page.count > 0 || self.replies == 1).or(self.total);
-        self.upcoming = self.after(&request, url, &page, is_empty);
+        self.upcoming = self.after(request, url, &page, is_empty);
         self.previous = Some(page);
         Ok(is_wanted.then_some(reply.body))
     }
@@ -194,7 +201,7 @@ impl Pages {
             request,
             paging: &self.paging,
             namespaces: &self.namespaces,
-            error_path: self.dialect.error_path.as_deref(),
+            dialect: &self.dialect,
             records: self.records.as_deref(),
             received: self.received,
         };
@@ -228,92 +235,4 @@ impl Pages {
         }
         Ok(())
     }
-
-    fn has_all(&self) -> bool {
-        self.received.zip(self.total).is_some_and(|(received, total)| received >= total)
-    }
-
-    /// The request after `page`, by the pager's own stop rule and the optional ones.
-    fn after(&mut self, request: &Request, url: &str, page: &Page, is_empty: bool) -> Result<Option<Request>> {
-        let reached_total = page.stated_total.is_some() && self.has_all() && page.next.is_none();
-        if page.has_more == Some(false) || reached_total && page.has_more.is_none() {
-            return self.end(url, None).map(|()| None);
-        }
-        match self.pager.advance(&self.paging, page, url, is_empty)? {
-            Some(next) if !self.asked.contains(&digest(&next)) => Ok(Some(next)),
-            Some(next) if digest(&next) != digest(request) || page.has_more == Some(true) => {
-                Err(Diagnostic::error(format!("{url} leads back to a page that was already read"))
-                    .with_remedy("check the pager's `path`"))
-            }
-            // A cursor or link that stays where it is: the last page, or a service that did not get it.
-            Some(_) if !is_empty && !self.has_all() && is_round(page.count) => {
-                Err(self.cut_short(format!("{url} names itself as the next page"), None))
-            }
-            Some(_) => self.end(url, None).map(|()| None),
-            None if page.has_more == Some(true) => {
-                let cause = format!("{url} says that there are more pages, but gives the pager no way to them");
-                Err(self.cut_short(cause, page.more.as_ref()))
-            }
-            None => {
-                let more = page.more.as_ref().filter(|_| !self.pager.counts() || page.count > 0 || self.replies == 1);
-                self.end(url, more).map(|()| None)
-            }
-        }
-    }
-
-    /// Checks that nothing is left, when the pager stops at `url`.
-    fn end(&mut self, url: &str, more: Option<&More>) -> Result<()> {
-        match (more, self.received.zip(self.total)) {
-            _ if self.is_set && self.paging.kind == PagingKind::None => Ok(()),
-            (Some(more), _) => {
-                let lack = if self.is_set { "the pager does not reach them" } else { "no pager is set" };
-                Err(self.cut_short(format!("there are more pages and {lack}: {url} {}", more.evidence), Some(more)))
-            }
-            (None, Some((received, total))) if received < total => {
-                let (received, total) = (counted(received, "record"), grouped(total));
-                Err(Diagnostic::error(format!(
-                    "the pages ended at {url} after {received}, but the service counts {total}"
-                ))
-                .with_remedy("if records changed meanwhile, read again; else check the pager's `start` and `total`"))
-            }
-            (None, _) => Ok(()),
-        }
-    }
-
-    fn end_on_repeat(&mut self, url: &str, count: u64, more: Option<More>) -> Result<()> {
-        let ignored =
-            format!("{url} repeats an earlier page, so the service ignores the `{}` pager", self.paging.kind.name());
-        match more.filter(|_| !self.has_all()) {
-            Some(more) => Err(self.cut_short(format!("{ignored}, yet the reply {}", more.evidence), Some(&more))),
-            None if !self.has_all() && (is_round(count) || self.paging.size == Some(count)) => {
-                Err(self.cut_short(format!("{ignored}, and {} may not be all", counted(count, "record")), None))
-            }
-            None => {
-                self.notes.push(Diagnostic::note(format!("{ignored} there; each record was read once")));
-                self.end(url, None)
-            }
-        }
-    }
-
-    fn cut_short(&mut self, cause: String, more: Option<&More>) -> Diagnostic {
-        let is_another = |paging: &&Paging| {
-            (paging.kind, &paging.parameter, &paging.path)
-                != (self.paging.kind, &self.paging.parameter, &self.paging.path)
-        };
-        self.proposal = more.map(|more| &more.paging).filter(is_another).cloned();
-        let none = Paging::default();
-        Diagnostic::error(cause).with_remedy(match &self.proposal {
-            Some(paging) => format!("set `paging = {paging}`, or `paging = {none}` to read one page only"),
-            None => format!("set the pager that the service documents, or `paging = {none}` if one page is all"),
-        })
-    }
-}
-
-fn digest(request: &Request) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one((&request.url, &request.body))
-}
-
-/// Whether `count` looks like a page size.
-fn is_round(count: u64) -> bool {
-    count.is_multiple_of(10) || count.is_multiple_of(25)
 }

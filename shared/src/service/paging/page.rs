@@ -9,7 +9,7 @@ use crate::definition::{Format, Namespaces};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::path::{Node, Path, Role, Tree};
 use crate::service::outline::Outline;
-use crate::service::{Reply, Request, failure};
+use crate::service::{Dialect, Reply, Request, failure};
 
 /// The facts of one page.
 #[derive(Default)]
@@ -41,7 +41,7 @@ pub struct Inspection<'a> {
     pub request: &'a Request,
     pub paging: &'a Paging,
     pub namespaces: &'a Namespaces,
-    pub error_path: Option<&'a str>,
+    pub dialect: &'a Dialect,
     /// The path to the records, once it is settled.
     pub records: Option<&'a str>,
     /// The records on the earlier pages, if the read began with the first.
@@ -61,7 +61,7 @@ impl Inspection<'_> {
         let tree = Tree::parse(format, &reply.head.url, &text)?;
         let outline = Outline::of(&tree, format, &reply.head.url);
         if failure::is_disguised(self.request, &tree, format, &outline) {
-            return Err(Diagnostic::error(failure::explanation(reply, self.error_path)));
+            return Err(failure::of(self.request, reply, self.dialect));
         }
         let parse = |text: &str, role| Path::parse(format, text, self.namespaces, role);
         let value = |path: &Option<String>| -> Result<Option<(String, bool)>> {

@@ -141,11 +141,11 @@ impl Editor {
                 </details>
                 <p class="wide muted">"It is kept in " <code>{listing.file}</code> ". A saved secret is never shown again."</p>
             </div>
+            {move || grant.get().map(|grant| view! { <Connection editor=self id=saved_as grant saves=true /> })}
             <div class="trial">
                 {form(url, &TEST_URL)}
                 <Button label="Test" on_press=test />
             </div>
-            {move || grant.get().map(|grant| view! { <Connection editor=self id=saved_as grant saves=true /> })}
             <div role="status" aria-label="Outcome">{move || outcome.get().map(|problem| view! { <Message problem /> })}</div>
             <footer>
                 <Button

@@ -48,6 +48,10 @@ pub fn ServicePanel() -> impl IntoView {
             source.origin.as_ref().map(|_| format!("{} fetched", counted(source.files.len() as u64, "page")))
         })
     };
+    let inherits_pager = move || {
+        let Source { behaviour, paging, .. } = request.get();
+        paging.is_none() && behaviour.and_then(|id| store.listed(&id)?.behaviour.paging).is_some()
+    };
     let enter = move |event: web_sys::KeyboardEvent| {
         if event.key() == "Enter" {
             request.update(|request| request.url.set_text(event_target_value(&event)));
@@ -76,6 +80,7 @@ pub fn ServicePanel() -> impl IntoView {
             <div class="wide" on:keydown=enter>{form(request, &ADDRESS)}</div>
             {form(request, &DETAILS)}
             {pager_form(request, |request| &mut request.paging)}
+            <p class="wide muted" hidden=move || !inherits_pager()>"With no paging set here, the behaviour's pagers apply."</p>
             <p class="wide muted">"Only Refresh sends requests. Edits to the definition read the pages already fetched."</p>
         </div>
         {editor.view()}
@@ -135,6 +140,9 @@ fn Behaviours(editor: Editor) -> impl IntoView {
             />
             <Menu label="New behaviour" icon=Icon::ADD look=Look::Icon disabled=no_proxy>{starts}</Menu>
         </div>
+        <p class="wide muted" hidden=move || listing.with(|listing| listing.as_ref().is_none_or(|listing| !listing.behaviours.is_empty()))>
+            "A behaviour holds a service's address, sign-in and limits. Press + for presets, and for a demo service that needs no account."
+        </p>
         <p class="wide muted" hidden=move || store.web.proxy.with(Option::is_some)>
             "This page has no proxy, so it reads only services that let web pages in and need no sign-in. For the rest, run "
             <code>"pleach serve"</code> " and open the address that it prints."

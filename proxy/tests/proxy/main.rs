@@ -1,0 +1,13 @@
+//! The client and the server, against scripted services on loopback.
+
+mod bench;
+mod demo;
+mod faults;
+mod guards;
+mod limits;
+mod mock;
+mod oauth;
+mod paging;
+mod presets;
+mod requests;
+mod services_file;

@@ -1,0 +1,209 @@
+//! Getting, renewing and keeping tokens.
+
+use std::fs;
+use std::sync::{Arc, Mutex};
+
+use futures_util::future::join_all;
+use serde_json::json;
+
+use crate::bench::{Bench, assert_has, failure};
+use crate::mock::{Mock, ok, status};
+
+const CREDENTIALS: &str = "grant = 'client_credentials'\nclient_secret = 'hidden-client'";
+const GIVEN: &str = "grant = 'refresh_token'\nrefresh_token = 'hidden-refresh-0'";
+const FOLLOW_UP: &str =
+    "follow_up = { header = 'Tenant', url = '{url}/tenants', path = '/tenantId', label_path = '/name' }";
+
+/// A service at which only the latest tokens work.
+struct Issuer {
+    mock: Mock,
+    /// The number of the latest tokens, and whether its access token has been revoked.
+    state: Arc<Mutex<(u32, bool)>>,
+}
+
+impl Issuer {
+    fn start(expires_in: serde_json::Value, tenants: usize) -> Self {
+        let state = Arc::new(Mutex::new((0, false)));
+        let shared = state.clone();
+        let mock = Mock::start(move |seen| {
+            let (number, revoked) = &mut *shared.lock().unwrap();
+            let allowed = seen.header("authorization") == Some(&format!("Bearer hidden-access-{number}")) && !*revoked;
+            match seen.path() {
+                "/token"
+                    if seen.value("refresh_token").is_some_and(|given| given != format!("hidden-refresh-{number}")) =>
+                {
+                    status(400, json!({ "error": "invalid_grant", "error_description": seen.body }).to_string())
+                }
+                "/token" => {
+                    (*number, *revoked) = (*number + 1, false);
+                    let [access, refresh] = ["access", "refresh"].map(|kind| format!("hidden-{kind}-{number}"));
+                    ok(
+                        json!({ "access_token": access, "refresh_token": refresh, "expires_in": expires_in, "scope": ["a"] }),
+                    )
+                }
+                "/api/forbidden" => status(403, ""),
+                _ if !allowed || seen.path() == "/api/never" => status(401, ""),
+                "/tenants" => ok(json!(Vec::from_iter(
+                    (1..=tenants)
+                        .map(|n| json!({ "id": "x", "tenantId": format!("t{n}"), "name": format!("Org {n}") }))
+                ))),
+                _ => ok(json!([seen.header("tenant")])),
+            }
+        });
+        Self { mock, state }
+    }
+
+    fn bench(&self, auth: &str) -> Bench {
+        Bench::new(
+            &self.mock,
+            &format!("[behaviours.S.auth]\nkind = 'oauth2'\ntoken_url = '{{url}}/token'\nclient_id = 'me'\n{auth}"),
+        )
+    }
+
+    fn revoke(&self) {
+        self.state.lock().unwrap().1 = true;
+    }
+
+    fn grants(&self) -> Vec<String> {
+        self.mock.seen().iter().filter(|seen| seen.path() == "/token").map(|seen| seen.body.clone()).collect()
+    }
+}
+
+#[tokio::test]
+async fn each_grant_gets_a_token_that_is_kept_and_never_shown() {
+    let cases = [
+        (CREDENTIALS, "grant_type=client_credentials"),
+        (
+            "grant = 'client_credentials'\nclient_secret = 'hidden-client'\nclient_auth = 'body'\nscopes = ['a', 'b']\nparameters = { audience = 'x' }",
+            "grant_type=client_credentials&scope=a+b&client_id=me&client_secret=hidden-client&audience=x",
+        ),
+        (
+            "grant = 'password'\nuser = 'u'\npassword = 'hidden pass'",
+            "grant_type=password&username=u&password=hidden+pass&client_id=me",
+        ),
+        (GIVEN, "grant_type=refresh_token&refresh_token=hidden-refresh-0&client_id=me"),
+    ];
+    for (auth, form) in cases {
+        let issuer = Issuer::start(json!("3600"), 0);
+        let bench = issuer.bench(auth);
+        bench.read("/a").await.unwrap();
+        // As after a restart.
+        let mut again = issuer.bench(auth);
+        again.client = again.client.with_state_in(bench.folder.path().join("state"));
+        again.read("/a").await.unwrap();
+        assert_eq!(issuer.grants(), [form]);
+        assert!(
+            !bench.trace_text().contains("hidden") && !bench.trace_text().contains("bWU6"),
+            "{}",
+            bench.trace_text()
+        );
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn tokens_are_for_their_owner_only() {
+    use std::os::unix::fs::PermissionsExt;
+    let bench = Issuer::start(json!(3600), 0).bench(CREDENTIALS);
+    bench.read("/a").await.unwrap();
+    let file = &bench.token_files()[0];
+    assert_eq!(
+        [file, file.parent().unwrap()].map(|path| path.metadata().unwrap().permissions().mode() & 0o777),
+        [0o600, 0o700]
+    );
+}
+
+#[tokio::test]
+async fn a_refused_token_is_renewed_once_for_all_who_wait() {
+    let issuer = Issuer::start(json!(null), 0);
+    let bench = issuer.bench(GIVEN);
+    for round in 1..=3 {
+        assert!(join_all((0..6).map(|_| bench.read("/a"))).await.iter().all(Result::is_ok));
+        assert_eq!(issuer.grants().len(), round);
+        issuer.revoke();
+    }
+}
+
+#[tokio::test]
+async fn an_expired_token_is_renewed_before_it_is_refused() {
+    let issuer = Issuer::start(json!(1), 0);
+    let bench = issuer.bench(GIVEN);
+    bench.read("/a").await.unwrap();
+    bench.read("/a").await.unwrap();
+    assert_eq!(issuer.mock.targets(), ["/token", "/api/a", "/token", "/api/a"]);
+}
+
+#[tokio::test]
+async fn what_no_renewal_mends_is_an_error() {
+    let issuer = Issuer::start(json!(3600), 0);
+    let bench = issuer.bench(GIVEN);
+    assert_has(&failure(bench.read("/forbidden").await), &["answered 403"]);
+    assert_has(&failure(bench.read("/never").await), &["answered 401"]);
+    assert_eq!(issuer.grants().len(), 2);
+    *issuer.state.lock().unwrap() = (9, true);
+    assert_has(&failure(bench.read("/a").await), &["invalid_grant", "new `refresh_token`"]);
+    assert!(!bench.trace_text().contains("hidden"));
+    let unconnected = issuer.bench("authorize_url = '{url}/consent'");
+    assert_has(&failure(unconnected.read("/a").await), &["not connected", "pleach login S"]);
+}
+
+#[tokio::test]
+async fn client_credentials_outlive_a_dead_refresh_token() {
+    let issuer = Issuer::start(json!(3600), 0);
+    let bench = issuer.bench(CREDENTIALS);
+    bench.read("/a").await.unwrap();
+    *issuer.state.lock().unwrap() = (9, true);
+    bench.read("/a").await.unwrap();
+}
+
+#[tokio::test]
+async fn a_token_belongs_to_its_origins_and_client() {
+    let (issuer, elsewhere) = (Issuer::start(json!(3600), 0), Mock::start(|_| ok("[]")));
+    let bench = issuer.bench(CREDENTIALS);
+    bench.read("/a").await.unwrap();
+    let text = fs::read_to_string(bench.file()).unwrap();
+    for changed in [text.replace("'me'", "'another'"), text.replacen(&issuer.mock.url, &elsewhere.url, 1) + "\n"] {
+        fs::write(bench.file(), changed).unwrap();
+        bench.read("/a").await.unwrap();
+    }
+    assert_eq!(bench.token_files().len(), 3);
+    assert_eq!(elsewhere.seen()[0].header("authorization"), Some("Bearer hidden-access-3"));
+}
+
+#[tokio::test]
+async fn a_follow_up_call_gives_a_header() {
+    let auth = format!("{CREDENTIALS}\n{FOLLOW_UP}");
+    assert_has(&failure(Issuer::start(json!(3600), 0).bench(&auth).read("/a").await), &["nothing at `/tenantId`"]);
+    assert_eq!(Issuer::start(json!(3600), 1).bench(&auth).read("/a").await.unwrap().pages, [r#"["t1"]"#]);
+
+    let issuer = Issuer::start(json!(3600), 2);
+    let bench = issuer.bench(&auth);
+    assert_has(&failure(bench.read("/a").await), &["`Org 1` (t1), `Org 2` (t2)", "--choose"]);
+    assert_has(&failure(bench.client.choose("S", "Org 3").await), &["no choice called"]);
+    bench.client.choose("S", "org 2").await.unwrap();
+    issuer.revoke();
+    assert_eq!(bench.read("/a").await.unwrap().pages, [r#"["t2"]"#]);
+    let fixed = issuer.bench(&auth.replace("'/name'", "'/name', choose = 'Org 1'"));
+    assert_eq!(fixed.read("/a").await.unwrap().pages, [r#"["t1"]"#]);
+}
+
+#[tokio::test]
+async fn a_token_of_version_1_is_read_and_a_newer_or_damaged_one_is_left_alone() {
+    let issuer = Issuer::start(json!(3600), 1);
+    let bench = issuer.bench(&format!("{CREDENTIALS}\n{FOLLOW_UP}"));
+    bench.read("/a").await.unwrap();
+    let file = &bench.token_files()[0];
+    fs::write(file, include_str!("fixtures/token-version-1.json")).unwrap();
+    bench.get("/forbidden").await.unwrap();
+    let seen = issuer.mock.seen().pop().unwrap();
+    assert_eq!((seen.header("authorization"), seen.header("tenant")), (Some("Bearer kept-from-version-1"), Some("t2")));
+
+    for (content, message) in [(r#"{"version": 2}"#, "newer Pleach"), (r#"{"version": 1, "token": "hidden"#, "damaged")]
+    {
+        fs::write(file, content).unwrap();
+        for error in [failure(bench.read("/a").await), failure(bench.client.disconnect("S").await)] {
+            assert!(error.contains(message) && !error.contains("hidden"), "{error}");
+        }
+        assert_eq!(fs::read_to_string(file).unwrap(), content);
+    }
+}

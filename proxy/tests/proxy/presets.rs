@@ -1,0 +1,126 @@
+//! Each preset, against a service that pages and throttles as its vendor documents.
+
+use pleach_proxy::presets;
+use serde_json::json;
+
+use crate::bench::{Bench, records, source};
+use crate::mock::{Answer, Mock, Seen, ok, status};
+
+/// Reads `url` with a preset that is moved to a mock and has no authentication.
+async fn read(preset: &str, url: &str, service: fn(&Seen) -> Answer) -> Vec<String> {
+    let mock = Mock::start(service);
+    let mut behaviour = presets::all(1).unwrap().shift_remove(preset).unwrap();
+    behaviour.base_url = mock.url.clone() + &behaviour.dialect().base_path;
+    behaviour.auth = None;
+    let bench = Bench::with_file("version = 1");
+    assert_eq!(bench.serve().await.act("S", json!({ "Save": behaviour })).await.0, 200);
+    bench.read_source(source("S", url)).await.unwrap().has_once(0..5);
+    mock.targets()
+}
+
+#[tokio::test]
+async fn all_are_sound() {
+    let ids: Vec<String> = presets::all(1).unwrap().into_keys().collect();
+    let bench = Bench::with_file(presets::services_file(&ids, 1).unwrap());
+    let listing = bench.serve().await.listing().await;
+    assert_eq!(listing["behaviours"].as_array().unwrap().len(), 9, "{listing}");
+    assert_eq!(listing["behaviours"][2]["behaviour"]["auth"]["client_secret"], json!({ "env": "XERO_CLIENT_SECRET" }));
+}
+
+#[tokio::test]
+async fn xero_pages_each_endpoint_in_its_own_way() {
+    let service = |seen: &Seen| match seen.path().rsplit('/').next().unwrap() {
+        "Invoices" => {
+            ok(json!({ "pagination": { "itemCount": 5 }, "Invoices": records((seen.number("page") - 1) * 3, 3, 5) }))
+        }
+        "journals" => {
+            let after = seen.number("offset");
+            let journals =
+                (after..5.min(after + 3)).map(|n| json!({ "JournalNumber": n + 1, "N": format!("record-{n}") }));
+            ok(json!({ "Journals": Vec::from_iter(journals) }))
+        }
+        _ => ok(json!({ "Id": seen.index, "Accounts": records(0, 5, 5) })),
+    };
+    let paths = |targets: Vec<String>| targets.join(" ").replace("/api.xro/2.0", "");
+    assert_eq!(
+        paths(read("XERO", "/Invoices?Statuses=PAID", service).await),
+        "/Invoices?Statuses=PAID&page=1 /Invoices?Statuses=PAID&page=2"
+    );
+    assert_eq!(paths(read("XERO", "/journals", service).await), "/journals /journals?offset=3 /journals?offset=5");
+    assert_eq!(paths(read("XERO", "/Accounts", service).await), "/Accounts");
+}
+
+#[tokio::test]
+async fn mailchimp_may_omit_its_total_and_throttle_without_a_word() {
+    let targets = read("MAILCHIMP", "/lists?fields=lists.id", |seen| match seen.index {
+        1 => status(429, ""),
+        _ => ok(json!({ "lists": records(seen.number("offset"), 3, 5) })),
+    });
+    assert_eq!(targets.await.last().unwrap(), "/3.0/lists?fields=lists.id&count=1000&offset=5");
+}
+
+#[tokio::test]
+async fn github_links_anywhere_and_throttles_with_403() {
+    let targets = read("GITHUB", "/repos/a/b/issues", |seen| match seen.index {
+        0 => {
+            let link = |page, relation| {
+                format!(r#"<{}/repositories/9/issues?page={page}>; title="a, b"; rel="{relation}""#, seen.origin())
+            };
+            ok(records(0, 3, 5)).header("Link", [link(9, "last"), link(2, "next"), link(1, "first")].join(", "))
+        }
+        1 => status(403, "{}")
+            .header("x-ratelimit-remaining", 0)
+            .header("x-ratelimit-reset", jiff::Timestamp::now().as_second()),
+        2 => status(403, "{}").header("retry-after", 0),
+        _ => ok(records(3, 3, 5)).header("Link", r#"</repositories/9/issues?page=1>; rel="prev""#),
+    });
+    assert_eq!(targets.await[3], "/repositories/9/issues?page=2");
+}
+
+#[tokio::test]
+async fn stripe_goes_on_from_the_last_record() {
+    let targets = read("STRIPE", "/charges", |seen| {
+        ok(json!({ "data": records(seen.index * 3, 3, 5), "has_more": seen.index == 0 }))
+    });
+    assert_eq!(targets.await, ["/v1/charges", "/v1/charges?starting_after=2"]);
+}
+
+#[tokio::test]
+async fn shopify_gets_its_link_alone_and_unchanged() {
+    const NEXT: &str = "/admin/api/2026-10/orders.json?fields=id,name&page_info=a%2Cb%3d+~&limit=250";
+    let targets = read("SHOPIFY", "/orders.json?status=any", |seen| match seen.index {
+        0 => ok(json!({ "orders": records(0, 3, 5) }))
+            .header("Link", format!(r#"<{}{NEXT}>; rel="next""#, seen.origin())),
+        _ => ok(json!({ "orders": records(3, 3, 5) })),
+    });
+    assert_eq!(targets.await, ["/admin/api/2026-10/orders.json?status=any&limit=250", NEXT]);
+}
+
+#[tokio::test]
+async fn graph_goes_on_past_an_empty_page() {
+    let targets = read("MICROSOFT_GRAPH", "/users", |seen| {
+        let page = |records, token| {
+            ok(
+                json!({ "value": records, "@odata.nextLink": format!("{}/v1.0/users?$skiptoken={token}", seen.origin()) }),
+            )
+        };
+        match seen.index {
+            0 => page(records(0, 3, 5), "X%27a"),
+            1 => page(json!([]), "X%27b"),
+            2 => status(429, "").header("Retry-After", "0.25"),
+            _ => ok(json!({ "value": records(3, 3, 5) })),
+        }
+    });
+    assert_eq!(targets.await[3], "/v1.0/users?$skiptoken=X%27b");
+}
+
+#[tokio::test]
+async fn salesforce_links_from_the_host_and_throttles_with_403() {
+    const NEXT: &str = "/services/data/v62.0/query/01g-2";
+    let targets = read("SALESFORCE", "/query?q=SELECT+Id", |seen| match seen.index {
+        0 => ok(json!({ "totalSize": 5, "done": false, "nextRecordsUrl": NEXT, "records": records(0, 1, 5) })),
+        1 => status(403, r#"[{"errorCode":"REQUEST_LIMIT_EXCEEDED"}]"#),
+        _ => ok(json!({ "totalSize": 5, "done": true, "records": records(1, 4, 5) })),
+    });
+    assert_eq!(targets.await[1..], [NEXT, NEXT]);
+}

@@ -1,0 +1,107 @@
+//! Whether a read goes on after a page, and whether it is whole when it stops.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use super::page::Page;
+use super::signs::More;
+use super::{Pages, Paging, PagingKind};
+use crate::diagnostic::{Diagnostic, Result, counted, grouped};
+use crate::service::Request;
+
+impl Pages {
+    pub(super) fn has_all(&self) -> bool {
+        self.received.zip(self.total).is_some_and(|(received, total)| received >= total)
+    }
+
+    /// The request after `page`, by the pager's own stop rule and the optional ones.
+    pub(super) fn after(
+        &mut self,
+        request: &Request,
+        url: &str,
+        page: &Page,
+        is_empty: bool,
+    ) -> Result<Option<Request>> {
+        let reached_total = page.stated_total.is_some() && self.has_all() && page.next.is_none();
+        if page.has_more == Some(false) || reached_total && page.has_more.is_none() {
+            return self.end(url, None).map(|()| None);
+        }
+        match self.pager.advance(&self.paging, page, url, is_empty)? {
+            Some(next) if !self.asked.contains(&digest(&next)) => Ok(Some(next)),
+            Some(next) if digest(&next) != digest(request) || page.has_more == Some(true) => {
+                Err(Diagnostic::error(format!("{url} leads back to a page that was already read"))
+                    .with_remedy("check the pager's `path`"))
+            }
+            // A cursor or link that stays where it is: the last page, or a service that did not get it.
+            Some(_) if !is_empty && !self.has_all() && is_round(page.count) => {
+                Err(self.cut_short(format!("{url} names itself as the next page"), None))
+            }
+            Some(_) => self.end(url, None).map(|()| None),
+            None if page.has_more == Some(true) => {
+                let cause = format!("{url} says that there are more pages, but gives the pager no way to them");
+                Err(self.cut_short(cause, page.more.as_ref()))
+            }
+            None => {
+                let more = page.more.as_ref().filter(|_| !self.pager.counts() || page.count > 0 || self.replies == 1);
+                self.end(url, more).map(|()| None)
+            }
+        }
+    }
+
+    /// Checks that nothing is left, when the pager stops at `url`.
+    pub(super) fn end(&mut self, url: &str, more: Option<&More>) -> Result<()> {
+        match (more, self.received.zip(self.total)) {
+            _ if self.is_set && self.paging.kind == PagingKind::None => Ok(()),
+            (Some(more), _) => {
+                let lack = if self.is_set { "the pager does not reach them" } else { "no pager is set" };
+                Err(self.cut_short(format!("there are more pages and {lack}: {url} {}", more.evidence), Some(more)))
+            }
+            (None, Some((received, total))) if received < total => {
+                let (received, total) = (counted(received, "record"), grouped(total));
+                Err(Diagnostic::error(format!(
+                    "the pages ended at {url} after {received}, but the service counts {total}"
+                ))
+                .with_remedy(
+                    "if records changed meanwhile, read again; else check the pager's `start`, `records` and `total`",
+                ))
+            }
+            (None, _) => Ok(()),
+        }
+    }
+
+    pub(super) fn end_on_repeat(&mut self, url: &str, count: u64, more: Option<More>) -> Result<()> {
+        let ignored =
+            format!("{url} repeats an earlier page, so the service ignores the `{}` pager", self.paging.kind.name());
+        match more.filter(|_| !self.has_all()) {
+            Some(more) => Err(self.cut_short(format!("{ignored}, yet the reply {}", more.evidence), Some(&more))),
+            None if !self.has_all() && (is_round(count) || self.paging.size == Some(count)) => {
+                Err(self.cut_short(format!("{ignored}, and {} may not be all", counted(count, "record")), None))
+            }
+            None => {
+                self.notes.push(Diagnostic::note(format!("{ignored} there; each record was read once")));
+                self.end(url, None)
+            }
+        }
+    }
+
+    fn cut_short(&mut self, cause: String, more: Option<&More>) -> Diagnostic {
+        let is_another = |paging: &&Paging| {
+            (paging.kind, &paging.parameter, &paging.path)
+                != (self.paging.kind, &self.paging.parameter, &self.paging.path)
+        };
+        self.proposal = more.map(|more| &more.paging).filter(is_another).cloned();
+        let none = Paging::default();
+        Diagnostic::error(cause).with_remedy(match &self.proposal {
+            Some(paging) => format!("set `paging = {paging}`, or `paging = {none}` to read one page only"),
+            None => format!("set the pager that the service documents, or `paging = {none}` if one page is all"),
+        })
+    }
+}
+
+pub(super) fn digest(request: &Request) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one((&request.url, &request.body))
+}
+
+/// Whether `count` looks like a page size.
+fn is_round(count: u64) -> bool {
+    count.is_multiple_of(10) || count.is_multiple_of(25)
+}

@@ -1,0 +1,143 @@
+//! Placeholders in requests, curl commands, and sources without their secrets.
+
+use pleach_core::definition::{Format, Source};
+use pleach_core::service::behaviour::AuthKind;
+use pleach_core::service::curl::import;
+use pleach_core::service::{Method, Quotes, Request};
+use pleach_core::{Definition, Result};
+
+fn filled(request: Request, quotes: Quotes, value: &str) -> Result<Request> {
+    request.filled(quotes, &mut |_| Ok(value.into()))
+}
+
+fn at(url: &str) -> Request {
+    Request { url: url.into(), ..Request::default() }
+}
+
+#[test]
+fn a_value_is_encoded_for_its_place_in_a_url() {
+    let cases = [
+        ("/a/%[1]/b", "x/y?z#%", "/a/x%2Fy%3Fz%23%25/b"),
+        ("/a?q=%[A & B?]&r=1", "1+1 & é=", "/a?q=1%2B1%20%26%20%C3%A9%3D&r=1"),
+        (r#"/a?where=Name=="%[1]""#, r#"a"b'\"#, r#"/a?where=Name=="a%22%22b%27%5C""#),
+        ("/a?where=Name%3D%3D%22%[1]%22", "\"", "/a?where=Name%3D%3D%22%22%22%22"),
+        ("/Users('%[1]')?$filter=n eq '%[1]'", "o'b", "/Users('o%27%27b')?$filter=n eq 'o%27%27b'"),
+        (r#"/a?w=A=="it's" AND B=="%[1]""#, "'", r#"/a?w=A=="it's" AND B=="%27""#),
+        ("/a?x=it's&q=%[1]&y='", "'", "/a?x=it's&q=%27&y='"),
+        ("/a?where=Total>%[1]", "-1.50", "/a?where=Total>-1.50"),
+        ("/a/%[1].json?q=%[1]", "..", "/a/...json?q=.."),
+        ("/a?q=%[1]", "%[1]", "/a?q=%25%5B1%5D"),
+        ("https://%[dc].example.com/a", "us-1", "https://us-1.example.com/a"),
+        ("%[link]", "https://example.com/a?b=c", "https://example.com/a?b=c"),
+    ];
+    for (template, value, url) in cases {
+        assert_eq!(filled(at(template), Quotes::Double, value).unwrap().url, url);
+    }
+    assert_eq!(filled(at("/q?q=n='%[1]'"), Quotes::Backslash, r"o'\").unwrap().url, "/q?q=n='o%5C%27%5C%5C'");
+}
+
+#[test]
+fn a_value_that_would_be_syntax_is_refused() {
+    let header = || Request { headers: vec![("X-A".into(), "%[1]".into())], ..at("/a") };
+    let cases = [
+        (at("/a/%[1]/b"), "..", "another resource"),
+        (at("/a/%[1]"), ".", "another resource"),
+        (at("/a/%2e%[1]"), ".", "another resource"),
+        (at("/a/%[1]"), "", "an empty value"),
+        (at("/a?where=Total>%[1]"), "0 OR 1=1", "part of the filter"),
+        (at("https://example.com%[1]"), ".other.example", "host's name"),
+        (header(), "a\r\nX-B: b", "line break"),
+        (header(), "é", "not ASCII"),
+        (header(), "a ", "outer spaces"),
+    ];
+    for (request, value, message) in cases {
+        let error = filled(request, Quotes::Double, value).unwrap_err().message;
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn a_value_is_escaped_for_its_body() {
+    let cases = [
+        (r#"{"a":"%[1]","b":%[1]}"#, "x\"\n", r#"{"a":"x\"\n","b":"x\"\n"}"#),
+        (r#"{"a":"%[1]","b":%[1]}"#, "1.10", r#"{"a":"1.10","b":1.10}"#),
+        (r#"{"b":%[1]}"#, "007", r#"{"b":"007"}"#),
+        (r#"{"query":"{a(n:\"%[1]\")}"}"#, "\"", r#"{"query":"{a(n:\"\\\"\")}"}"#),
+        ("<a b='%[1]'><![CDATA[%[1]]]></a>", "<']]>", "<a b='&lt;&#39;]]&gt;'><![CDATA[<']]]]><![CDATA[>]]></a>"),
+        ("a=%[1]&b=2", "1&c=3", "a=1%26c%3D3&b=2"),
+    ];
+    for (template, value, body) in cases {
+        let request = Request { body: Some(template.into()), ..at("/a") };
+        assert_eq!(filled(request, Quotes::Double, value).unwrap().body.unwrap(), body);
+    }
+}
+
+#[test]
+fn a_curl_command_is_read_as_each_shell_spells_it() {
+    let commands = [
+        "curl -sSL 'https://api.example.com/v1/a?b=1' \\\n  -H 'Authorization: Bearer hidden' \\\n  -d '{\"n\":\"it'\\''s\"}' | jq .",
+        "$ curl -XPOST --url https://api.example.com/v1/a?b=1 --oauth2-bearer hidden --compressed --data-raw $'{\"n\":\"it\\'s\"}'",
+        "curl.exe -o out \"https://api.example.com/v1/a?b=1\" `\r\n -H \"authorization: Bearer hidden\" -d \"{\\\"n\\\":\\\"it's\\\"}\"",
+        "curl ^\"https://api.example.com/v1/a?b=1^\" ^\r\n  -H ^\"Authorization: Bearer hidden^\" ^\r\n  -H ^\"sec-ch-ua: x^\" --data-raw ^\"^{^\\^\"n^\\^\":^\\^\"it's^\\^\"^}^\"",
+    ];
+    let body = Some(r#"{"n":"it's"}"#.into());
+    let source = Source { url: Some("/v1/a?b=1".into()), method: Some(Method::Post), body, ..Source::default() };
+    for command in commands {
+        let imported = import(command).unwrap();
+        assert_eq!(imported.source, source, "{command}");
+        assert_eq!(imported.behaviour.base_url, "https://api.example.com");
+        assert!(imported.behaviour.headers.is_empty());
+        assert_eq!(imported.behaviour.auth.unwrap().token, Some("hidden".into()));
+    }
+}
+
+#[test]
+fn the_secrets_of_a_curl_command_go_to_the_behaviour() {
+    let cases = [
+        ("curl https://example.com/a -u me:hidden", Some(AuthKind::Basic), "/a"),
+        ("curl https://me:hidden@example.com/a", Some(AuthKind::Basic), "/a"),
+        ("curl 'example.com/a?api_key=hidden&b=1'", Some(AuthKind::ApiKey), "/a?b=1"),
+        ("curl -G example.com -d key=hidden --data-urlencode 'q=a b'", Some(AuthKind::ApiKey), "/?q=a%20b"),
+        ("curl example.com/a -H 'X-Odd-Name: hidden' -b 'session=hidden'", None, "/a"),
+    ];
+    for (command, kind, url) in cases {
+        let imported = import(command).unwrap();
+        assert_eq!(imported.source, Source { url: Some(url.into()), ..Source::default() });
+        assert!(serde_json::to_string(&imported.behaviour).unwrap().contains("hidden"));
+        assert_eq!(imported.behaviour.auth.map(|auth| auth.kind), kind);
+    }
+}
+
+#[test]
+fn a_curl_command_that_cannot_be_followed_is_refused() {
+    let cases = [
+        ("wget https://example.com", "not a curl command"),
+        ("curl 'https://example.com", "not closed"),
+        ("curl -s", "no URL"),
+        ("curl example.com -H", "no value"),
+        ("curl -X DELETE example.com", "GET or POST"),
+        ("curl example.com -d @body.json", "from a file"),
+        ("curl example.com -F a=b", "nothing like"),
+        (r#"curl example.com -d '{"password":"hidden"}'"#, "has a secret"),
+    ];
+    for (command, message) in cases {
+        let error = import(command).unwrap_err().to_string();
+        assert!(error.contains(message) && !error.contains("hidden"), "{error}");
+    }
+}
+
+#[test]
+fn a_definition_takes_a_source_without_its_secrets() {
+    let source = Source {
+        url: Some("https://example.com/a?api_key=hidden&pageToken=1&token=%[Own]".into()),
+        headers: [("X-Api-Key".into(), "hidden".into())].into(),
+        body: Some(r#"{"password": "hidden", "user": "me"}"#.into()),
+        ..Source::default()
+    };
+    let mut definition = Definition::new(Format::Json, "/");
+    assert_eq!(definition.set_web_source(&source).len(), 3);
+    assert_eq!(Vec::from_iter(definition.parameters.keys()), ["X_Api_Key", "api_key", "password"]);
+    let kept = definition.source.unwrap();
+    assert_eq!(kept.url.unwrap(), "https://example.com/a?api_key=%[api_key]&pageToken=1&token=%[Own]");
+    assert_eq!(kept.body.unwrap(), r#"{"password": "%[password]", "user": "me"}"#);
+}
