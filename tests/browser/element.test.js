@@ -104,9 +104,13 @@ docsTest("three readers work side by side, untouched by the page's styles", asyn
 
   assert.deepEqual(await page.evaluate(() => window.violations), []);
   assert.deepEqual(requests.filter((url) => ![pleach, docs, "blob:"].some((place) => url.startsWith(place))), []);
-  assert.equal(requests.filter((url) => url.endsWith(".wasm")).length, 2, "the readers share their modules");
+  assert.equal(requests.filter((url) => url.endsWith("_bg.wasm")).length, 2, "the readers share their modules");
   assert.equal(await page.evaluate(() => localStorage.length), 0);
+});
 
+docsTest("the first table comes within its budget", async (page, _, t) => {
+  const { requests, pleach } = await openDocs(page, t, '<div><pleach-reader src="orders.xml"></pleach-reader></div>');
+  await cell(page.locator("pleach-reader"), "Zürich").waitFor();
   const ours = [...new Set(requests.filter((url) => url.startsWith(pleach)).map((url) => url.slice(pleach.length)))];
   const size = (names) => names.reduce((sum, name) => sum + brotliCompressSync(readFileSync(join(SITE, name))).length, 0);
   assert.ok(size(["pleach.js", "engine.js"]) <= 5000, `the loader is ${size(["pleach.js", "engine.js"])} bytes`);

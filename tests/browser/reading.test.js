@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { numbered, SHOP } from "./support/documents.js";
-import { button, control, fieldNames, paste, pick, select, settled, shows, status, transactions } from "./support/screen.js";
+import { button, choose, control, fieldNames, paste, pick, select, settled, shows, status, transactions } from "./support/screen.js";
 import { download, eventually, workbenchTest } from "./support/workbench.js";
 
 const XML = `<?xml version="1.0" encoding="ISO-8859-1"?>
@@ -27,6 +27,20 @@ for (const [format, text, root, child, numbers] of [
     assert.match(csv.text, new RegExp(`sku.*\r?\n.*${numbers[0]}.*bolt.*\r?\n.*${numbers[0]}.*nut`));
   });
 }
+
+workbenchTest(
+  "the first table waits for none of the code that was split off",
+  async (page, url) => {
+    // These requests are never answered.
+    await page.context().route(/_(panels|rest)\.wasm$/, () => {});
+    await page.goto(url);
+    await choose(page, "Examples", "Orders (XML)");
+    await shows(page, "id", ["WEB-1041", "WEB-1042", "TEL-0207"]);
+    await choose(page, "Examples", "Invoices (JSON)");
+    await shows(page, "InvoiceNumber", ["INV-0101", "INV-0102", "INV-0103", "INV-0104"]);
+  },
+  { open: false },
+);
 
 workbenchTest("numbers keep their digits, and markup stays text", async (page) => {
   await paste(page, '[{"id": 12345678901234567890123, "price": 40.00, "<b>": "<img src=x onerror=alert(1)>"}]');

@@ -2,7 +2,7 @@
 
 /**
  * Answers messages with a module's `answer`.
- * @param {{ default(options: object): Promise<WebAssembly.Exports>, answer(name: string, body: unknown, report: Function): Promise<unknown> }} glue
+ * @param {{ default(options: object): Promise<unknown>, answer(name: string, body: unknown, report: Function): Promise<unknown> }} glue
  */
 export function serve({ default: init, answer }) {
   /** @type {Promise<unknown>} */
@@ -10,7 +10,8 @@ export function serve({ default: init, answer }) {
 
   self.onmessage = async ({ data: { module, rest, id, name, body } }) => {
     if (module) {
-      ready = init({ module_or_path: module }).then((first) => Object.assign(self, { fetchRest: () => fetchRest(rest, first) }));
+      Object.assign(self, loaderOf(rest));
+      ready = init({ module_or_path: module });
       return;
     }
     await ready;
@@ -27,15 +28,25 @@ export function serve({ default: init, answer }) {
 }
 
 /**
- * Links in the part of a module that the build split off. The engine is waiting inside a call, so this cannot await.
+ * The functions with which a module gets the part that the build split off it.
  * @param {string} url
- * @param {WebAssembly.Exports} first
  */
-function fetchRest(url, first) {
-  const request = new XMLHttpRequest();
-  request.open("GET", url, false);
-  request.responseType = "arraybuffer";
-  request.send();
-  if (request.status !== 200) throw new Error(`${url} answered ${request.status}`);
-  new WebAssembly.Instance(new WebAssembly.Module(request.response), { first });
+function loaderOf(url) {
+  /** @type {WebAssembly.Module | undefined} */
+  let compiled;
+  /** @type {Promise<unknown> | undefined} */
+  let fetching;
+  // The engine is waiting inside a call, so this cannot await.
+  const fetchNow = () => {
+    const request = new XMLHttpRequest();
+    request.open("GET", url, false);
+    request.responseType = "arraybuffer";
+    request.send();
+    if (request.status !== 200) throw new Error(`${url} answered ${request.status}`);
+    return new WebAssembly.Module(request.response);
+  };
+  return {
+    fetchRest: () => (fetching ??= fetch(url).then(async (reply) => (compiled = await WebAssembly.compile(await reply.arrayBuffer())))),
+    linkRest: (/** @type {WebAssembly.Exports} */ first) => new WebAssembly.Instance(compiled ?? fetchNow(), { first }),
+  };
 }

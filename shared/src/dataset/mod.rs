@@ -11,7 +11,7 @@ pub use outline::{Outline, RowId, View};
 pub use sort::Sort;
 pub use window::{Layout, LayoutColumn, Line, Row, Window};
 
-use crate::table::{Batch, Misfit, Table};
+use crate::table::{Batch, Table};
 
 /// Every row that a read has given so far. Rows are only ever added, so an [`Outline`] stays valid while it grows.
 #[derive(Debug, Default)]
@@ -54,7 +54,6 @@ impl Dataset {
         for ids in [&mut batch.ids, &mut batch.parent_ids, &mut batch.within_ids] {
             ids.shrink_to_fit();
         }
-        batch.misfits.sort_unstable();
         let stored = &mut self.stored[batch.table];
         let last_parent = stored.batches.last().and_then(|batch| batch.parent_ids.last());
         stored.scattered |= !last_parent.into_iter().chain(&batch.parent_ids).is_sorted();
@@ -111,8 +110,7 @@ impl Stored {
     /// The fields of `row` whose cells don't fit their type.
     fn misfits(&self, row: u32) -> impl Iterator<Item = usize> {
         let (batch, row) = self.locate(row);
-        let from = &batch.misfits[batch.misfits.partition_point(|misfit| misfit.row < row)..];
-        from.iter().take_while(move |misfit| misfit.row == row).map(|Misfit { field, .. }| *field)
+        batch.misfits.iter().filter(move |misfit| misfit.row == row).map(|misfit| misfit.field)
     }
 
     /// The rows whose `_parent_id` is `parent`, in order.

@@ -8,7 +8,7 @@ use pleach_core::{Definition, Document};
 
 const JSON: &str = r#"{"status": "ok", "data": [
     {"no": 1, "to": {"Tel/Fax": "0113"}, "lines": [{"qty": 2}, {"qty": 2.5}], "grid": [[1, 2], [3]]}, {"no": 2}]}"#;
-const XML: &str = r#"<all xmlns="urn:a" xmlns:c="urn:c" on="2026-01-02">
+const XML: &str = r#"<all xmlns="urn:a" xmlns:c="urn:c" generated="2026-01-02">
     <order id="7"><c:name>Ann</c:name><tag>x</tag><tag>y</tag><note>Very <b>late</b></note></order><order id="8"/></all>"#;
 
 fn opened(text: &str) -> (Excerpt, Definition) {
@@ -58,7 +58,7 @@ fn added_fields_are_named_typed_and_anchored() {
         (JSON, "Tel/Fax", "to_Tel/Fax Text to/'Tel/Fax' true"),
         (JSON, "qty", "lines_qty Decimal lines[2]/qty true"),
         (JSON, "status", "status Text status false"),
-        (XML, "@on", "all_on Date /a:all/@on false"),
+        (XML, "@generated", "all_generated Date /a:all/@generated false"),
         (XML, "tag", "tag Text a:tag[2] true"),
     ] {
         let (excerpt, definition) = opened(text);

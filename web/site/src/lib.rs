@@ -1,6 +1,6 @@
 //! Builds the page into a folder that any static file server can serve, under any path.
 
-mod late;
+mod parts;
 mod split;
 
 use std::path::{Path, PathBuf};
@@ -12,8 +12,6 @@ use wasm_bindgen_cli_support::Bindgen;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 const MODULES: [&str; 3] = ["pleach-exporter", "pleach-page", "pleach-worker"];
-/// Those that a first table waits for, and that are therefore split.
-const SPLIT: [&str; 2] = ["pleach-page", "pleach-worker"];
 /// Erased components compile in a fraction of the time, and into less code.
 const RUSTFLAGS: &str = "-Ctarget-feature=+simd128\x1f--cfg=erase_components";
 /// What the site is made from, relative to the workspace.
@@ -93,27 +91,29 @@ fn compile(profile: Profile, target: &Path) -> Result<PathBuf> {
     Ok(target.join(TARGET).join(profile))
 }
 
-/// Writes a package's module and its JavaScript glue.
+/// Writes a package's module, its parts and its JavaScript glue.
 fn bind(profile: Profile, package: &str, compiled: &Path, out: &Path) -> Result<()> {
-    let release = profile == Profile::Release;
-    let is_split = release && SPLIT.contains(&package);
+    let (release, parts) = (profile == Profile::Release, parts::of(package));
     Bindgen::new()
         .input_path(compiled.join(package.replace('-', "_")).with_extension("wasm"))
         .out_name(package)
         .web(true)?
         .typescript(false)
-        .remove_name_section(release && !is_split)
+        .remove_name_section(release && parts.is_empty())
         .remove_producers_section(true)
         .generate(out)?;
-    if SPLIT.contains(&package) {
-        let path = out.join(format!("{package}_bg.wasm"));
-        let mut rest = walrus::Module::default().emit_wasm();
-        if is_split {
+    let file = |part: &str| out.join(format!("{package}_{part}.wasm"));
+    for (index, part) in parts.iter().enumerate() {
+        let mut moved = walrus::Module::default().emit_wasm();
+        if release {
+            // Names tell the next split what to take, and a stack trace what called a part too soon.
+            let keep_names = index + 1 < parts.len() || env::var_os("PLEACH_KEEP_NAMES").is_some();
             let first;
-            (first, rest) = split::split(&fs::read(&path)?, late::is_late)?;
-            fs::write(&path, first)?;
+            (first, moved) =
+                split::split(&fs::read(file("bg"))?, index, keep_names, |name, how| part.takes(name, how))?;
+            fs::write(file("bg"), first)?;
         }
-        fs::write(out.join(format!("{package}_rest.wasm")), rest)?;
+        fs::write(file(part.name), moved)?;
     }
     Ok(())
 }

@@ -12,21 +12,34 @@ use walrus::{
     ImportKind, ImportedFunction, Module, ModuleConfig, RefType, TableId,
 };
 
-/// The export that instantiates the rest, unless it has done so before.
-const LOAD: &str = "loadRest";
+/// The export that instantiates the part with a given number, unless it has done so before.
+const LOAD: &str = "loadPart";
 /// The name under which the rest imports the first part's exports.
 const FIRST: &str = "first";
 
 /// A function of up to this many instructions may stand for others with the same code, whatever its name.
 const SMALL: u64 = 16;
 
+/// How the first part gets to a function.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reached {
+    ByCall,
+    /// Through a pointer or an export.
+    Otherwise,
+}
+
 type Functions = BTreeSet<FunctionId>;
 
-/// Moves the functions whose names `is_late` picks, and those that only they call. Returns the two parts.
-pub fn split(wasm: &[u8], is_late: impl Fn(&str) -> bool) -> Result<(Vec<u8>, Vec<u8>)> {
-    let mut config = ModuleConfig::new();
-    config.generate_name_section(std::env::var_os("PLEACH_KEEP_NAMES").is_some()).generate_producers_section(false);
-    let (mut first, mut rest) = (config.parse(wasm)?, config.parse(wasm)?);
+/// Moves the functions whose names `is_late` picks, and those that only they call. Returns the first part, and
+/// the rest as the part numbered `part`.
+pub fn split(
+    wasm: &[u8],
+    part: usize,
+    keep_names: bool,
+    is_late: impl Fn(&str, Reached) -> bool,
+) -> Result<(Vec<u8>, Vec<u8>)> {
+    let parse = |names| ModuleConfig::new().generate_name_section(names).generate_producers_section(false).parse(wasm);
+    let (mut first, mut rest) = (parse(keep_names)?, parse(false)?);
     // The two have different ids, but list their functions in the same order.
     let kept = kept_functions(&first, &is_late);
     let is_kept: Vec<bool> = first.funcs.iter().map(|function| kept.contains(&function.id())).collect();
@@ -34,22 +47,24 @@ pub fn split(wasm: &[u8], is_late: impl Fn(&str) -> bool) -> Result<(Vec<u8>, Ve
     let is_entry: Vec<bool> =
         first.funcs.iter().map(|function| entries.contains(&function.id()) && !kept.contains(&function.id())).collect();
 
-    make_rest(&mut rest, &is_kept, &is_entry);
+    make_rest(&mut rest, part, &is_kept, &is_entry);
     let wanted: BTreeSet<&str> = rest.imports.iter().map(|import| import.name.as_str()).collect();
-    make_first(&mut first, &is_entry, &wanted)?;
+    make_first(&mut first, part, &is_entry, &wanted)?;
     Ok((first.emit_wasm(), rest.emit_wasm()))
 }
 
 /// The imports, and whatever the outside or a function pointer can reach without passing a late function.
-fn kept_functions(module: &Module, is_late: &dyn Fn(&str) -> bool) -> Functions {
+fn kept_functions(module: &Module, is_late: &dyn Fn(&str, Reached) -> bool) -> Functions {
     let is_import = |function: &&walrus::Function| matches!(function.kind, FunctionKind::Import(_));
     let mut kept: Functions = module.funcs.iter().filter(is_import).map(|function| function.id()).collect();
-    let mut waiting = roots(module);
-    while let Some(id) = waiting.pop() {
+    let mut waiting: Vec<_> = roots(module).into_iter().map(|id| (id, Reached::Otherwise)).collect();
+    while let Some((id, how)) = waiting.pop() {
         let function = module.funcs.get(id);
-        let is_large = matches!(&function.kind, FunctionKind::Local(body) if body.size() > SMALL);
-        if !(is_large && function.name.as_deref().is_some_and(is_late)) && kept.insert(id) {
-            waiting.extend(callees(module, id));
+        let is_small = matches!(&function.kind, FunctionKind::Local(body) if body.size() <= SMALL);
+        let is_named_late = function.name.as_deref().is_some_and(|name| is_late(name, how));
+        if (is_small || !is_named_late) && kept.insert(id) {
+            let how = if is_named_late { how } else { Reached::ByCall };
+            waiting.extend(callees(module, id).into_iter().map(|id| (id, how)));
         }
     }
     kept
@@ -89,7 +104,7 @@ fn add_slots(module: &mut Module, is_entry: &[bool]) -> (TableId, Vec<FunctionId
 }
 
 /// Everything that the parts could share, each with a name that is the same in both.
-fn shared(module: &Module) -> Vec<(String, ExportItem)> {
+fn shared(module: &Module, part: usize) -> Vec<(String, ExportItem)> {
     let functions = module.funcs.iter().map(|function| ExportItem::Function(function.id()));
     let tables = module.tables.iter().map(|table| ExportItem::Table(table.id()));
     let memories = module.memories.iter().map(|memory| ExportItem::Memory(memory.id()));
@@ -99,17 +114,17 @@ fn shared(module: &Module) -> Vec<(String, ExportItem)> {
         .chain(memories)
         .chain(globals)
         .enumerate()
-        .map(|(index, item)| (index.to_string(), item))
+        .map(|(index, item)| (format!("{part}.{index}"), item))
         .collect()
 }
 
-fn make_rest(module: &mut Module, is_kept: &[bool], is_entry: &[bool]) {
+fn make_rest(module: &mut Module, part: usize, is_kept: &[bool], is_entry: &[bool]) {
     module.start = None;
     (module.imports, module.exports, module.data, module.elements) = Default::default();
     module.memories.iter_mut().for_each(|memory| memory.data_segments.clear());
     module.tables.iter_mut().for_each(|table| table.elem_segments.clear());
     let (table, entries) = add_slots(module, is_entry);
-    for (index, (name, item)) in shared(module).into_iter().enumerate() {
+    for (index, (name, item)) in shared(module, part).into_iter().enumerate() {
         let mut import = |kind: ImportKind| module.imports.add(FIRST, &name, kind);
         match item {
             ExportItem::Function(id) if is_kept[index] => {
@@ -128,10 +143,10 @@ fn make_rest(module: &mut Module, is_kept: &[bool], is_entry: &[bool]) {
     walrus::passes::gc::run(module);
 }
 
-fn make_first(module: &mut Module, is_entry: &[bool], wanted: &BTreeSet<&str>) -> Result<()> {
+fn make_first(module: &mut Module, part: usize, is_entry: &[bool], wanted: &BTreeSet<&str>) -> Result<()> {
     let load = module.exports.get_func(LOAD)?;
     let (table, entries) = add_slots(module, is_entry);
-    for (name, item) in shared(module).into_iter().filter(|(name, _)| wanted.contains(name.as_str())) {
+    for (name, item) in shared(module, part).into_iter().filter(|(name, _)| wanted.contains(name.as_str())) {
         module.exports.add(&name, item);
     }
     for (slot, id) in entries.into_iter().enumerate() {
@@ -141,7 +156,7 @@ fn make_first(module: &mut Module, is_entry: &[bool], wanted: &BTreeSet<&str>) -
         let arguments: Vec<_> = parameters.iter().map(|&kind| module.locals.add(kind)).collect();
         let mut stub = FunctionBuilder::new(&mut module.types, &parameters, &results);
         let mut body = stub.func_body();
-        body.call(load);
+        body.i32_const(part as i32).call(load);
         arguments.iter().for_each(|&argument| _ = body.local_get(argument));
         body.i32_const(slot as i32).call_indirect(signature, table);
         module.funcs.get_mut(id).kind = FunctionKind::Local(stub.local_func(arguments));

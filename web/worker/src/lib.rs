@@ -37,6 +37,7 @@ trait Answer: Request {
 }
 
 async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
+    rest::prepare_for(name).await;
     match name {
         Open::NAME => handle::<Open>(body, job).await,
         Listen::NAME => handle::<Listen>(body, job).await,

@@ -7,7 +7,7 @@ use web_sys::{Element, File, HtmlInputElement, MouseEvent};
 
 use super::{Glyph, Icon};
 use crate::browser::{files_of, unique_id};
-use crate::rest::prefetch;
+use crate::parts::fetch_panels;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Look {
@@ -83,8 +83,8 @@ pub fn Menu(
             class=look.class()
             title=move || (look == Look::Icon).then(|| label.get())
             popovertarget=id.clone()
-            on:pointerenter=|_| prefetch()
-            on:focus=|_| prefetch()
+            on:pointerenter=|_| fetch_panels()
+            on:focus=|_| fetch_panels()
             disabled=move || disabled.get()
         >
             {icon.map(|icon| view! { <Glyph icon /> })}

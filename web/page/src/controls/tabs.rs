@@ -6,7 +6,7 @@ use web_sys::{Element, KeyboardEvent};
 use super::button::badge;
 use super::{aria, tab_stop};
 use crate::browser::reveal;
-use crate::rest::prefetch;
+use crate::parts::fetch_panels;
 
 #[derive(Clone, Copy)]
 pub struct Tab {
@@ -82,7 +82,7 @@ pub fn Tabs(
     view! {
         <section class="pane" aria-label=label>
             <div class="bar">
-                <div role="tablist" aria-label=label on:keydown=step on:pointerenter=|_| prefetch() on:focusin=|_| prefetch()>{tabs.iter().map(button).collect::<Vec<_>>()}</div>
+                <div role="tablist" aria-label=label on:keydown=step on:pointerenter=|_| fetch_panels() on:focusin=|_| fetch_panels()>{tabs.iter().map(button).collect::<Vec<_>>()}</div>
                 <div class="actions">{children.map(|children| children())}</div>
             </div>
             {tabs.iter().map(panel).collect::<Vec<_>>()}

@@ -17,6 +17,7 @@ use crate::store::use_store;
 
 #[component]
 pub fn ResultsPane() -> impl IntoView {
+    use_store().wants_review.set_value(true);
     let tabs = vec![
         Tab::new("Preview", || PreviewPanel().into_any()),
         Tab::new("Diagram", || diagram::DiagramPanel().into_any()),

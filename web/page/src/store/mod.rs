@@ -56,6 +56,8 @@ pub struct State {
     /// What detection said. It holds until the definition is edited.
     detection_notes: RwSignal<Vec<Diagnostic>>,
     read_notes: RwSignal<Vec<Diagnostic>>,
+    /// Whether anything shows the review. If not, its time and its code are spared.
+    pub wants_review: StoredValue<bool>,
     pub reviewed: RwSignal<Reviewed>,
     /// Whether the Schema Changes dialog is open.
     pub reviewing: RwSignal<bool>,

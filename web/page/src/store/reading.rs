@@ -146,7 +146,9 @@ impl Store {
             self.failure.set(outcome.err());
         }
         // Whatever stops a review has stopped the read already, and is on show.
-        _ = self.review(run, false).await;
+        if self.wants_review.get_value() {
+            _ = self.review(run, false).await;
+        }
         Ok(())
     }
 

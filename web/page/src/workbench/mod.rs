@@ -42,7 +42,7 @@ pub fn Workbench() -> impl IntoView {
         opened.map(drop)
     });
     shortcuts::listen(store);
-    Effect::new(move |_| (store.activity.get() == Activity::Complete).then(crate::rest::prefetch));
+    Effect::new(move |_| (store.activity.get() == Activity::Complete).then(crate::parts::fetch_panels));
 
     let (source_shown, source_share, mapping_share) = (RwSignal::new(true), RwSignal::new(25), RwSignal::new(50));
     let is_blank =
