@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { brotliCompressSync } from "node:zlib";
 import { INVOICES, NUMBERS_ONLY, ORDERS } from "./support/documents.js";
+import { choose, pick } from "./support/screen.js";
 import { eventually, serveFolder, SITE, workbenchTest } from "./support/workbench.js";
 
 const HOSTILE_CSS = `
@@ -59,7 +60,7 @@ async function openDocs(page, t, markdown) {
   execFileSync("mkdocs", ["build", "--quiet"], { cwd: folder });
 
   const { origin } = new URL(pleach.url);
-  const policy = `default-src 'self'; script-src 'self' ${origin} 'wasm-unsafe-eval'; worker-src blob: ${origin}; connect-src 'self' ${origin}`;
+  const policy = `default-src 'self'; script-src 'self' ${origin} 'wasm-unsafe-eval'; worker-src blob:; connect-src 'self' ${origin}`;
   const docs = await serveFolder(join(folder, "site"), { "content-security-policy": policy });
   t.after(() => [pleach, docs].forEach((server) => server.close()));
 
@@ -117,6 +118,14 @@ docsTest("the first table comes within its budget", async (page, _, t) => {
   if (SITE.endsWith("release")) assert.ok(size(ours) <= 600_000, `${size(ours)} bytes come before the first table`);
 });
 
+docsTest("keys pressed in a reader don't reach the site's own shortcuts", async (page, _, t) => {
+  await openDocs(page, t, '<div><pleach-reader src="invoices.json"></pleach-reader></div>');
+  await page.evaluate(() => document.addEventListener("keydown", () => (document.title = "turned the page")));
+  await cell(page, "INV-1").click();
+  await page.keyboard.press("ArrowRight");
+  assert.notEqual(await page.title(), "turned the page");
+});
+
 docsTest("a page whose reader is out of view fetches only the loader", async (page, _, t) => {
   const { requests, pleach } = await openDocs(page, t, '<div class="gap"></div><div><pleach-reader src="orders.xml"></pleach-reader></div>');
   await page.waitForLoadState("networkidle");
@@ -153,10 +162,8 @@ docsTest(
   "the workbench's embed code shows the same tables, and links back",
   async (page, site, t) => {
     await page.goto(site);
-    const file = { name: "invoices.json", mimeType: "application/json", buffer: Buffer.from(INVOICES) };
-    await page.locator("input[type=file]:not([accept])").first().setInputFiles(file);
-    await page.getByRole("button", { name: "Share", exact: true }).click();
-    await page.getByRole("button", { name: "Copy embed code" }).click();
+    await pick(page, { name: "invoices.json", buffer: Buffer.from(INVOICES) });
+    await choose(page, "Share", "Copy embed code");
     await page.getByText("Copied the embed code").waitFor();
     const code = await page.evaluate(() => navigator.clipboard.readText());
     assert.ok(code.includes(`src="${site}pleach.js"`) && !/\n\s*\n|\{\{/.test(code), code);

@@ -6,7 +6,9 @@ import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "n
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after } from "node:test";
+import { assertAccessible } from "./support/axe.js";
 import { INVOICES } from "./support/documents.js";
+import { button, pick } from "./support/screen.js";
 import { BINARY, download, workbenchTest } from "./support/workbench.js";
 
 const folder = mkdtempSync(join(tmpdir(), "pleach-"));
@@ -36,18 +38,12 @@ function contents(path, kind) {
   return names.sort().map((name) => [name, readFileSync(join(unpacked, name))]);
 }
 
-async function openMenu(page) {
-  await page.getByRole("button", { name: "Export", exact: true }).click();
-}
-
-async function save(page, label) {
-  return download(page, () => page.getByRole("button", { name: label, exact: true }).click());
-}
+const save = (page, label) => download(page, () => button(page, label).click());
 
 workbenchTest("every format is the command line's", async (page) => {
-  await page.locator("input[type=file]:not([accept])").first().setInputFiles(source);
+  await pick(page, source);
   for (const [index, [label, name, ...options]] of CHOICES.entries()) {
-    await openMenu(page);
+    await button(page, "Export").click();
     const [saved, out] = [await save(page, label), join(folder, `out${index}`)];
     execFileSync(BINARY, ["read", source, "--out", out, ...options], { stdio: "pipe" });
     const kinds = { zip: ["archive", "folder"], xlsx: ["archive", "archive"] }[name.split(".").pop()] ?? ["file", "file"];
@@ -60,20 +56,21 @@ workbenchTest("every format is the command line's", async (page) => {
 workbenchTest("the options apply, and the exporter is fetched only when it is needed", async (page) => {
   const fetched = [];
   page.context().on("request", (request) => fetched.push(request.url()));
-  await page.locator("input[type=file]:not([accept])").first().setInputFiles(source);
+  await pick(page, source);
   await page.getByRole("combobox", { name: "Table" }).selectOption("Lines");
-  await openMenu(page);
+  await button(page, "Export").click();
   await page.getByLabel("One flat table").check();
+  await assertAccessible(page, "the Export menu");
   assert.ok(!fetched.some((url) => url.includes("exporter")));
   assert.match((await save(page, "CSV")).text, /^_id,Invoices__id,Invoices_Number,.*\n1,1,INV-1,.*,'=1\+1,40\.00\n/);
   await page.getByText("before 2 cells").waitFor();
 
-  await openMenu(page);
+  await button(page, "Export").click();
   await page.getByLabel("Exact text").check();
   assert.match((await save(page, "CSV")).text, /,=1\+1,40\.00\n/);
 
-  await openMenu(page);
+  await button(page, "Export").click();
   await page.getByLabel("Time zone").fill("London");
-  await page.getByRole("button", { name: "JSON", exact: true }).click();
+  await button(page, "JSON").click();
   await page.getByText("Did you mean Europe/London?").waitFor();
 });

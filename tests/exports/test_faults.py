@@ -56,14 +56,29 @@ def long_job(tmp_path_factory):
     return path
 
 
+def signalled(arguments, folder, sent, hangup=signal.SIG_DFL):
+    """The exit status of a run that is sent a signal while it writes in `folder`."""
+
+    def set_signals():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.signal(signal.SIGHUP, hangup)
+
+    with subprocess.Popen([PLEACH, "read", *arguments], preexec_fn=set_signals) as run:
+        while run.poll() is None and not any(folder.rglob("*.partial")):
+            time.sleep(0.005)
+        run.send_signal(sent)
+    return run.returncode
+
+
+def test_under_nohup_a_hangup_is_ignored(write, tmp_path):
+    arguments = [write("large.jsonl", invoices(50_000)), "--out", tmp_path / "tables"]
+    assert signalled(arguments, tmp_path, signal.SIGHUP, hangup=signal.SIG_IGN) == 0
+
+
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda ending: ending.name)
 def test_ended_while_writing(ending, earlier, long_job, tmp_path):
     (options, folder), before = earlier, snapshot(earlier[1])
-    with subprocess.Popen([PLEACH, "read", long_job, *options]) as run:
-        while run.poll() is None and not any(folder.rglob("*.partial")):
-            time.sleep(0.005)
-        run.send_signal(ending)
-    assert run.returncode != 0
+    assert signalled([long_job, *options], folder, ending) != 0
     if ending == signal.SIGKILL:
         left = snapshot(folder)
         assert {name: left[name] for name in before} == before

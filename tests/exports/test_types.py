@@ -66,3 +66,10 @@ def test_parquet_is_exact_when_the_last_row_changes_the_types(write, tmp_path):
     assert list(map(str, file.schema_arrow.types)) == ["int64", "decimal128(18, 3)", "string", "string", "string"]
     assert_same([read_parquet(tmp_path / "out.parquet")], expected_tables(document))
     assert "more than 38 digits" in said and "only some of its times have a zone" in said
+
+
+def test_a_table_continues_past_the_last_row_of_a_sheet(write, tmp_path):
+    pleach("read", write("in.jsonl", "{}\n" * 1_048_576 + '{"v": "last"}'), "--out", tmp_path / "out.xlsx")
+    first, second = openpyxl.load_workbook(tmp_path / "out.xlsx", read_only=True)
+    assert (first.max_row, second.title) == (1_048_576, f"{first.title}_2")
+    assert repr(list(second.values)) == "[('_id', 'v'), (1048576, None), (1048577, 'last')]"

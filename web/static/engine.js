@@ -79,7 +79,11 @@ export class Engine {
   #start() {
     // A worker's script must come from the page's own origin, and a blob does wherever this file is served from.
     const [server, glue] = [new URL("engine-worker.js", import.meta.url), this.#program.glue].map((url) => JSON.stringify(url));
-    const script = `import { serve } from ${server}; import * as glue from ${glue}; serve(glue);`;
+    // A policy judges a static import by its worker-src, but import() by its script-src, which allowed this file.
+    const script = `const early = [];
+      onmessage = (event) => early.push(event);
+      Promise.all([import(${server}), import(${glue})])
+        .then(([{ serve }, glue]) => (serve(glue), early.splice(0).forEach(onmessage)), reportError);`;
     const url = URL.createObjectURL(new Blob([script], { type: "text/javascript" }));
     const started = (async () => {
       const worker = new Worker(url, { type: "module", name: "Pleach engine" });

@@ -55,13 +55,13 @@ impl Staging {
         remove_abandoned(home);
 
         let mut unfinished = unfinished();
-        // If the handler cannot be set, a signal is no worse than a kill: the next run clears up.
-        _ = ctrlc::set_handler(|| {
+        // This declines if a signal is being ignored, as under nohup. Then it is the next run that clears up.
+        _ = ctrlc::try_set_handler(|| {
             let folder = self::unfinished();
             folder.iter().for_each(|folder| _ = fs::remove_dir_all(folder));
             std::process::exit(INTERRUPTED);
         });
-        let hidden = tempfile::Builder::new().prefix(PREFIX).tempdir_in(home)?;
+        let hidden = tempfile::Builder::new().prefix(PREFIX).tempdir_in(home).map_err(|error| error.kind())?;
         *unfinished = Some(hidden.path().into());
         let lock = File::create(hidden.path().join("starting"))?;
         if lock.lock().is_ok() {

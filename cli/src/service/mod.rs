@@ -18,16 +18,18 @@ use crate::output::say;
 /// A shorter wait passes without a word.
 const NOTICEABLE_WAIT: Duration = Duration::from_secs(3);
 
+/// Set on each option, since a heading for the whole group would run on over the options that follow it.
+const HEADING: &str = "Web services";
+
 /// The options of any command that may send a request.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Web services")]
 #[group(id = "connection")]
 pub struct Options {
     /// The file that holds the behaviours
-    #[arg(long, value_name = "FILE", default_value = "services.toml")]
+    #[arg(long, value_name = "FILE", default_value = "services.toml", help_heading = HEADING)]
     services: PathBuf,
     /// Show each request and reply on standard error, without secrets
-    #[arg(long)]
+    #[arg(long, help_heading = HEADING)]
     trace: bool,
     #[arg(skip)]
     connection: OnceLock<Result<Connection>>,

@@ -7,26 +7,26 @@ use pleach_core::service::{Dialect, Method, PREVIEW_PAGES, Pages, Paging};
 use pleach_core::{Definition, Diagnostic, Document, Result};
 use pleach_proxy::Spool;
 
+use super::HEADING;
 use super::Options;
 use crate::output::say;
 use crate::progress::Progress;
 
 /// What a URL needs beyond itself. Each overrides the definition's `[source]`.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Web services")]
 #[group(id = "request")]
 pub struct Arguments {
     /// The behaviour to send with; SOURCE is then a URL, which may be relative
-    #[arg(long, short, value_name = "ID", alias = "behavior")]
+    #[arg(long, short, value_name = "ID", alias = "behavior", help_heading = HEADING)]
     pub behaviour: Option<String>,
     /// A header to send, such as 'Accept: application/json'
-    #[arg(long, short = 'H', value_name = "NAME: VALUE", value_parser = header)]
+    #[arg(long, short = 'H', value_name = "NAME: VALUE", value_parser = header, help_heading = HEADING)]
     header: Vec<(String, String)>,
     /// Send a POST with this body
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", help_heading = HEADING)]
     body: Option<String>,
     /// The pager: none, link_header, or a table such as '{ kind = "page", parameter = "page" }'
-    #[arg(long, value_name = "PAGER", value_parser = paging)]
+    #[arg(long, value_name = "PAGER", value_parser = paging, help_heading = HEADING)]
     paging: Option<Paging>,
     #[command(flatten)]
     pub options: Options,
