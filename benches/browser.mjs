@@ -7,7 +7,7 @@
 
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { createReadStream, existsSync, readFileSync, statSync } from "node:fs";
+import { createReadStream, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { basename, delimiter, dirname, extname, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -58,11 +58,12 @@ async function prepare({ tool, index, definition }) {
   };
 }
 
-/** The processor time of all the browser's processes so far, and their peak resident memory where the system tells. */
+/** The processor time of all the browser's processes so far, and on Linux their peak memory since the last call. */
 async function usage(/** @type {import("playwright-core").Browser} */ browser) {
   const { processInfo } = await (await browser.newBrowserCDPSession()).send("SystemInfo.getProcessInfo");
   const statuses = processInfo.map(({ id }) => `/proc/${id}/status`).filter(existsSync);
   const peaks = statuses.map((status) => Number(readFileSync(status, "utf8").match(/VmHWM:\s*(\d+)/)?.[1] ?? 0));
+  statuses.forEach((status) => writeFileSync(status.replace("status", "clear_refs"), "5"));
   return { cpuSeconds: sum(processInfo.map(({ cpuTime }) => cpuTime)), megabytes: sum(peaks) / 1024 };
 }
 
@@ -80,6 +81,7 @@ async function measure(contender) {
     const runs = [];
     while (runs.length <= RUNS) {
       await page.requestGC();
+      await usage(browser);
       const [before, run, after] = [await usage(browser), await readOnce.evaluate((read) => read()), await usage(browser)];
       runs.push({ ...run, cpuSeconds: after.cpuSeconds - before.cpuSeconds, megabytes: after.megabytes - before.megabytes });
     }

@@ -39,7 +39,8 @@ apiTest("rows are exact, and only the engine is fetched", async (run, page) => {
       { _id: "3", _parent_id: "2", Amount: "7.5" },
     ],
   });
-  assert.deepEqual(fetched.filter((url) => url.endsWith(".wasm")).map((url) => url.split("/").pop()), ["pleach-worker_bg.wasm"]);
+  const modules = fetched.flatMap((url) => url.match(/([\w-]+)_\w+\.wasm$/)?.[1] ?? []);
+  assert.deepEqual([...new Set(modules)], ["pleach-worker"]);
 });
 
 apiTest("a string, bytes and a Blob read alike, and the caller keeps its bytes", async (run) => {

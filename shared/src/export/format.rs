@@ -114,9 +114,9 @@ impl Format {
                 let database = files.create_database(&only)?;
                 Spool::sink(tables, files.scratch()?, |spool| sql::fill(spool, database))
             }
-            Self::JsonSchema => schema::sink(tables, files.create(&only)?, |t| (schema::json_schema(t), Vec::new())),
+            Self::JsonSchema => schema::sink(tables, files.create(&only)?, schema::json_schema),
             Self::Ddl => schema::sink(tables, files.create(&only)?, move |tables| sql::definitions(tables, dialect)),
-            Self::Mermaid => schema::sink(tables, files.create(&only)?, |t| (schema::mermaid(t), Vec::new())),
+            Self::Mermaid => schema::sink(tables, files.create(&only)?, schema::mermaid),
         })
     }
 

@@ -66,7 +66,7 @@ impl<'a, T> FromIterator<(&'a str, T)> for Object<'a, T> {
 }
 
 /// A JSON Schema of the JSON export.
-pub(super) fn json_schema(tables: &[Measured]) -> String {
+pub(super) fn json_schema(tables: &[Measured]) -> (String, Vec<Diagnostic>) {
     let mut document: Object<_> = tables
         .iter()
         .map(|Measured { table, columns, .. }| {
@@ -76,7 +76,7 @@ pub(super) fn json_schema(tables: &[Measured]) -> String {
         })
         .collect();
     document.dialect = Some("https://json-schema.org/draft/2020-12/schema");
-    serde_json::to_string_pretty(&document).unwrap_or_default() + "\n"
+    (serde_json::to_string_pretty(&document).unwrap_or_default() + "\n", Vec::new())
 }
 
 fn property(needs: &Needs, parent: Option<&str>) -> Value {
@@ -104,7 +104,7 @@ fn property(needs: &Needs, parent: Option<&str>) -> Value {
 }
 
 /// A Mermaid entity-relationship diagram.
-pub(super) fn mermaid(tables: &[Measured]) -> String {
+pub(super) fn mermaid(tables: &[Measured]) -> (String, Vec<Diagnostic>) {
     let in_quotes = |name: &str| legal(name, |c| "\"%\\<>`".contains(c));
     let mut entities = Names::unlimited();
     let entities: Vec<_> = tables.iter().map(|measured| entities.claim(&in_quotes(&measured.table.name))).collect();
@@ -135,5 +135,7 @@ pub(super) fn mermaid(tables: &[Measured]) -> String {
         }
         diagram += "  }\n";
     }
-    diagram
+    let note = Diagnostic::note("the diagram is longer than the 50,000 characters that Mermaid draws by default");
+    let notes = Vec::from_iter((diagram.len() > 50_000).then(|| note.with_remedy("raise Mermaid's maxTextSize")));
+    (diagram, notes)
 }

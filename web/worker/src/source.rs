@@ -48,6 +48,7 @@ impl Answer for Open {
             [only] if only.size() <= MAX_SAMPLE_BYTES => only.text().ok(),
             _ => None,
         };
+        make_room(documents.iter().map(Document::size).sum());
         let several_files = documents.len() > 1 && !self.pages;
         session.source.replace(Source {
             documents,
@@ -57,6 +58,16 @@ impl Answer for Open {
             ..Source::default()
         });
         Ok(Opened { sample })
+    }
+}
+
+/// Grows the memory once for the rows to come. The browser collects garbage each time that it grows, which took a
+/// third of a read, whereas pages that are never used cost nothing.
+fn make_room(source_bytes: u64) {
+    if source_bytes <= MAX_SOURCE_BYTES {
+        let mut room = Vec::<u8>::new();
+        _ = room.try_reserve_exact(source_bytes as usize);
+        std::hint::black_box(room);
     }
 }
 
