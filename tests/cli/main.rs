@@ -2,4 +2,5 @@
 
 mod folder;
 mod reading;
+mod query;
 mod schema;
