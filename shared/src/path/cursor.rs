@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use crate::diagnostic::{Diagnostic, Location, Result, quoted};
 
-/// The most brackets that a path may open inside each other.
+/// The most brackets, and the most operators, that a path may have inside each other.
 pub const MAX_PATH_NESTING: usize = 200;
 
 /// Gives the value of the placeholder with a name, such as `1` for `%[1]`.
@@ -54,10 +54,11 @@ impl<'a> Cursor<'a> {
     /// Goes inside a bracket that was just read. Both parsers and all that walks their trees recurse on brackets.
     pub fn enter(&mut self) -> Result<()> {
         self.depth += 1;
-        if self.depth > MAX_PATH_NESTING {
-            return Err(self.error(self.at, format!("the path nests more than {MAX_PATH_NESTING} brackets deep")));
-        }
-        Ok(())
+        if self.depth > MAX_PATH_NESTING { Err(self.too_deep("brackets")) } else { Ok(()) }
+    }
+
+    pub fn too_deep(&self, what: &str) -> Diagnostic {
+        self.error(self.at, format!("the path nests more than {MAX_PATH_NESTING} {what} deep"))
     }
 
     pub fn leave(&mut self, bracket: &str) -> Result<()> {

@@ -37,11 +37,12 @@ impl Sample {
         let mut suspects = foldhash::HashSet::default();
         for (table, (transaction, planned)) in definition.transactions.iter().zip(&plan.transactions).enumerate() {
             let has_rows = rows.count(table) > 0;
-            if !has_rows && planned.path.is_some() {
+            if planned.path.as_ref().is_some_and(|path| !has_rows || path.can_hide_a_slip()) {
                 suspects.insert((transaction.name.as_str(), None));
             }
+            let can_hide_a_slip = planned.fields.iter().any(|(_, path)| path.can_hide_a_slip());
             for (field, cells) in transaction.fields.iter().zip(cells.by_ref()) {
-                if has_rows && field.path.is_some() && (!cells.has_values || cells.several > 0) {
+                if has_rows && field.path.is_some() && (!cells.has_values || cells.several > 0 || can_hide_a_slip) {
                     suspects.extend([Some(field.name.as_str()), None].map(|field| (transaction.name.as_str(), field)));
                 }
             }

@@ -4,8 +4,9 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::depth::{extended, split_at_repeat};
+use super::describe::describe;
 use super::records::Examination;
-use super::repair::{Slip, describe};
+use super::repair::Slip;
 use super::{Subject, declarations, offer};
 use crate::definition::{Difference, Edit, Field, Format, Transaction};
 use crate::diagnostic::{Diagnostic, counted, listed, quoted};
@@ -81,6 +82,7 @@ impl<'d, 's> Examination<'d, 's> {
         let reach = path.reach(starts);
         let finding = |cause, correction| Finding { subject, cause, correction };
         let Some(stop) = &reach.stop else {
+            self.idle_tests(subject, path, &reach, starts);
             return Some((Fault::Valueless, finding(valueless(path, &reach.found, &self.speller)?, None)));
         };
         if self.is_acknowledged(subject, Difference::Gone) {

@@ -1,6 +1,7 @@
 //! Says why a path matches nothing, and what the path should be.
 
 mod depth;
+mod describe;
 mod fields;
 mod filters;
 mod records;
@@ -12,8 +13,9 @@ use crate::definition::{Definition, Edit, Field, Namespaces, Transaction};
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::input::Document;
 use crate::summary::Summary;
+use describe::describe;
 use filters::{Watch, select_all};
-use repair::{Repairer, describe};
+use repair::Repairer;
 
 /// Filters are explained from a tree of each document, which is not worth building for one larger than this.
 const MAX_WATCHED_BYTES: u64 = 128 << 20;

@@ -3,12 +3,13 @@
 use indexmap::IndexSet;
 
 use super::depth::deeper_records;
-use super::repair::{Repair, Repairer, describe};
+use super::describe::describe;
+use super::repair::{Repair, Repairer, Slip};
 use super::{Subject, declarations, offer};
 use crate::definition::{Definition, Difference, Format, Transaction};
 use crate::diagnostic::{Diagnostic, Severity, quoted};
 use crate::path::outline::{Speller, Stop};
-use crate::path::{Path, Place, Role};
+use crate::path::{Path, Place, Reach, Role};
 use crate::summary::Summary;
 
 /// The most paths for which a correction is sought; the wrong definition for a source can have thousands.
@@ -102,7 +103,10 @@ impl<'d, 's> Examination<'d, 's> {
     fn records(&mut self, subject: Subject, starts: &[Place<'s>]) -> Option<Path> {
         let path = self.parse(subject)?;
         let reach = path.reach(starts);
-        let Some(stop) = &reach.stop else { return Some(path) };
+        let Some(stop) = &reach.stop else {
+            self.idle_tests(subject, &path, &reach, starts);
+            return Some(path);
+        };
         if self.is_acknowledged(subject, Difference::Gone) {
             return None;
         }
@@ -136,6 +140,20 @@ impl<'d, 's> Examination<'d, 's> {
         }
         self.report(subject, diagnostic, corrected.as_ref());
         corrected
+    }
+
+    /// Reports a name in a filter that is a slip for another. One that is merely absent is what such filters are for.
+    pub fn idle_tests(&mut self, subject: Subject, path: &Path, reach: &Reach<'s>, starts: &[Place<'s>]) {
+        let is_cure = |repair: &Repair| {
+            (repair.slip < Slip::Wrapper || repair.slip == Slip::Typo)
+                && repair.path.reach(starts).idle.len() < reach.idle.len()
+        };
+        if let Some(repair) =
+            reach.idle.iter().find_map(|stop| self.repair(path, stop, starts, &|_| false).filter(is_cure))
+        {
+            let message = format!("{} tests a name that matches nothing: {}", subject.name(), repair.cause);
+            self.report(subject, Diagnostic::warning(message), Some(&repair.path));
+        }
     }
 
     /// The path to the outermost thing that repeats and has a structure.

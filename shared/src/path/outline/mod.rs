@@ -33,6 +33,8 @@ pub struct Reach<'s> {
     pub is_unknown: bool,
     /// The first step that nothing answers to.
     pub(super) stop: Option<Stop<'s>>,
+    /// Steps that nothing answers to in filters that can pass all the same, such as `[state!='void']`.
+    pub(super) idle: Vec<Stop<'s>>,
 }
 
 /// A step that leads nowhere.
@@ -46,6 +48,15 @@ pub(super) struct Stop<'s> {
 }
 
 impl Path {
+    /// Whether a filter in it can pass with a name that matches nothing, so that a slip there leaves no trace in the rows.
+    pub(crate) fn can_hide_a_slip(&self) -> bool {
+        let is_loose = |mention: &Mention| !mention.is_required;
+        Route::of(self)
+            .hops
+            .iter()
+            .any(|hop| matches!(&hop.kind, Move::Filter(mentions) if mentions.iter().any(is_loose)))
+    }
+
     /// What it can touch when it starts at any of `starts`.
     pub fn reach<'s>(&self, starts: &[Place<'s>]) -> Reach<'s> {
         let mut reach = Reach { is_exact: true, ..Reach::default() };
@@ -133,11 +144,13 @@ impl<'s> Reach<'s> {
         for (mention, is_needed) in mentions {
             match self.follow(&mention.route, places.to_vec()) {
                 Ok(found) => self.tested.extend(found),
-                Err(mut stop) if is_needed && outcome.is_ok() => {
+                Err(mut stop) => {
                     stop.is_bare_word = mention.is_on_right && mention.route.hops.len() == 1;
-                    outcome = Err(stop);
+                    match is_needed {
+                        true => outcome = outcome.and(Err(stop)),
+                        false => self.idle.push(*stop),
+                    }
                 }
-                Err(_) => {}
             }
         }
         self.is_unknown = was_unknown;

@@ -5,7 +5,7 @@ use super::syntax::{Axis, Expr, Operator, Predicate, Start, Step, Test, Type};
 use crate::definition::Namespaces;
 use crate::diagnostic::{Diagnostic, Result, closest, counted, quoted};
 use crate::path::cursor::{Comparison, Cursor};
-use crate::path::{Name, Role};
+use crate::path::{MAX_PATH_NESTING, Name, Role};
 use crate::scan::XML;
 
 const AXES: [(&str, Axis); 13] = [
@@ -31,7 +31,7 @@ const NODE_TYPES: [(&str, Test); 4] = [
 ];
 
 pub fn parse(cursor: &mut Cursor, namespaces: &Namespaces, role: Role) -> Result<Expr> {
-    let expression = Parser { cursor, namespaces }.expression(0)?;
+    let expression = Parser { cursor, namespaces, open_operators: 0 }.expression(0)?;
     cursor.finish("`/`, an operator or its end")?;
     if role == Role::Records && expression.result() != Type::Nodes {
         return Err(cursor.error(0, "this path gives a value, and it must lead to records"));
@@ -55,6 +55,8 @@ fn leading_name(text: &str) -> &str {
 struct Parser<'p, 'a> {
     cursor: &'p mut Cursor<'a>,
     namespaces: &'p Namespaces,
+    /// How many operators wait for their right operand. Each takes stack, as a bracket does.
+    open_operators: usize,
 }
 
 impl Parser<'_, '_> {
@@ -68,7 +70,12 @@ impl Parser<'_, '_> {
                 self.cursor.at = start;
                 return Ok(if rest.is_empty() { first } else { Expr::Chain(Box::new(first), rest) });
             };
+            self.open_operators += 1;
+            if self.open_operators > MAX_PATH_NESTING {
+                return Err(self.cursor.too_deep("operators"));
+            }
             rest.push((operator, self.expression(binds + 1)?));
+            self.open_operators -= 1;
         }
     }
 

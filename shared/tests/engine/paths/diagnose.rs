@@ -2,7 +2,7 @@ use pleach_core::definition::{Acknowledged, Difference, Field, FieldType, Transa
 use pleach_core::diagnostic::Severity::{self, Error, Note, Warning};
 use pleach_core::path::{Path, Role, complete, diagnose};
 use pleach_core::summary::Summary;
-use pleach_core::{Definition, Diagnostic, Document};
+use pleach_core::{Definition, Diagnostic, Document, read};
 
 use super::{format_of, namespaces};
 
@@ -106,6 +106,8 @@ fn slips_in_a_jpath_are_corrected() {
             ("/Invoices: No > lines[]: Sku", Warning, "letter case", "/Invoices: No > Lines[]: Sku"),
             ("/Invoices[status='PAID']: No", Error, "letter case", "/Invoices[Status='PAID']: No"),
             ("/Invoices[Status=PAID]: No", Error, "without quotes", "/Invoices[Status='PAID']: No"),
+            ("/Invoices[Status!=VOID]: No", Warning, "without quotes", "/Invoices[Status!='VOID']: No"),
+            ("/Invoices: Lines[not(Suk='A')]/Qty", Warning, "tests a name", "/Invoices: Lines[not(Sku='A')]/Qty"),
             ("/Invoices[Status='paid']: No", Warning, "are `PAID` and `VOID`", "/Invoices[Status='PAID']: No"),
             ("/Invoices: Lines[Sku='b']/Qty", Warning, "are `A` and `B`", "/Invoices: Lines[Sku='B']/Qty"),
             ("/Invoices: No, Lines/Sku, Lines/Qty", Warning, "only its first", "/Invoices: No > Lines: Sku, Qty"),
@@ -126,6 +128,7 @@ fn slips_in_an_xpath_are_corrected() {
     check(&orders("[0]: @id"), Error, "count from 1", "[1]: @id");
     check(&orders("[@type='web']: @id"), Warning, "are `Web` and `Phone`", "[@type='Web']: @id");
     check(&orders("[type='Web']: @id"), Error, "an attribute", "[@type='Web']: @id");
+    check(&orders("[not(Lines)]: @id"), Warning, "tests a name", "[not(o:Lines)]: @id");
     check(&orders(": id, @Total"), Warning, "likewise for `F2`", ": @id, o:Total");
     check(&orders(": @o:id"), Warning, "takes no prefix", ": @id");
     check(&orders(": o:Customer/o:Name"), Warning, "`o` stands for", ": cust:Customer/cust:Name");
@@ -185,6 +188,13 @@ fn right_paths_get_no_diagnosis() {
     let mut definition = define(INVOICES, "/Invoices: No, Gone");
     definition.transactions[0].acknowledged.push(Acknowledged::new(Difference::Gone, "Gone"));
     assert_eq!(diagnose::documents(&definition, &documents(INVOICES)), []);
+}
+
+#[test]
+fn a_run_reports_a_slip_that_leaves_no_trace_in_its_rows() {
+    let definition = define(INVOICES, "/Invoices[status!='VOID']: No");
+    let (_, report) = read::read_all(&definition, &documents(INVOICES), read::Options::default()).unwrap();
+    assert_eq!(report.diagnostics[0].remedy.as_deref(), Some("write `/Invoices[Status!='VOID']`"));
 }
 
 #[test]

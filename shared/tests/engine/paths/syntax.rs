@@ -99,6 +99,9 @@ fn nesting_has_a_limit() {
             assert!(error.message.contains("more than 200 brackets"), "{error}");
         }
     }
+    let operators = |depth| Path::parse(Xml, &nested("0 or 1 = (", ")", depth), &namespaces(), Role::Query);
+    assert_eq!(results("<a>1</a>", &operators(MAX_PATH_NESTING / 2).unwrap()), "true");
+    assert!(operators(MAX_PATH_NESTING / 2 + 1).unwrap_err().message.contains("more than 200 operators"));
 }
 
 #[test]
