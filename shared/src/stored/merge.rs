@@ -19,7 +19,11 @@ pub(super) struct Merge<'a> {
 impl Merge<'_> {
     pub fn table(&self, written: &mut Item, path: &str, old: &InlineTable, new: &InlineTable) {
         let headed = written.is_table();
-        let Some(table) = written.as_table_like_mut() else { return };
+        let Some(table) = written.as_table_like_mut() else {
+            // Serde also takes a list of a table's values.
+            *written = Item::Value(Value::InlineTable(new.clone()));
+            return;
+        };
         let mut reshaped = false;
         for (key, _) in old.iter().filter(|(key, _)| !new.contains_key(key)) {
             reshaped |= table.remove(key).is_some();

@@ -1,7 +1,13 @@
 //! Definitions as TOML: layout, mistakes and writing back.
 
 use pleach_core::Definition;
-use pleach_core::definition::{Edit, Field, FieldType, Format, MAX_FIELDS, MAX_TRANSACTIONS, Transaction};
+use pleach_core::definition::{
+    Acknowledged, Difference, Edit, Field, FieldType, Format, MAX_FIELDS, MAX_TRANSACTIONS, Transaction,
+};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+use proptest::test_runner::{Config, RngSeed};
 
 const PLAIN: &str = r#"version = 1
 format = "json"
@@ -236,4 +242,41 @@ fn a_file_saved_on_windows_reads_alike_and_stays_so() {
 fn a_newer_file_is_not_written_over() {
     let newer = PLAIN.replace("version = 1", "version = 2");
     assert!(parse(PLAIN).update_toml(&newer).unwrap_err().message.contains("newer Pleach"));
+}
+
+/// Edits of few names, so that they meet. Those that don't apply are refused, and change nothing.
+fn edit() -> impl Strategy<Value = Edit> {
+    let tables = || select(&["Invoices", "Lines", "Payments", "New"][..]).prop_map(String::from);
+    let fields = || select(&["Name", "Total", "Fax", "Quantity", "Amount", "a \"b\" #"][..]).prop_map(String::from);
+    (0..11, tables(), tables(), fields(), fields()).prop_map(|(kind, transaction, other, field, name)| match kind {
+        0 | 1 => Edit::AddField { transaction, field: Field::new(name, FieldType::Date, "x") },
+        2 => Edit::RemoveField { transaction, field },
+        3 => Edit::RenameField { transaction, field, name },
+        4 => Edit::MoveField { transaction, field, before: Some(name) },
+        5 => Edit::RenameTransaction { transaction, name: other },
+        6 => Edit::RemoveTransaction { transaction },
+        7 => Edit::SetParent { transaction, parent: other, path: "y".into() },
+        8 => Edit::MoveTransaction { transaction, before: Some(other) },
+        9 => Edit::Acknowledge { transaction, change: Acknowledged::new(Difference::Gone, field) },
+        _ => {
+            let (parent, path) = (Some(other), Some("z".into()));
+            Edit::AddTransaction { transaction: Transaction { name: transaction, parent, path, ..Default::default() } }
+        }
+    })
+}
+
+proptest! {
+    #![proptest_config(Config { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn what_is_written_back_says_what_the_definition_does(steps in vec(vec(edit(), 1..4), 1..5)) {
+        let mut text = COMMENTED.to_owned();
+        for edits in steps {
+            let mut definition = parse(&text);
+            edits.iter().for_each(|edit| _ = definition.apply(edit));
+            text = definition.update_toml(&text).unwrap();
+            prop_assert_eq!(parse(&text), definition, "{}", text);
+            prop_assert!(text.starts_with("# Monthly invoices") && text.contains("# not /Items"));
+        }
+    }
 }
