@@ -75,6 +75,9 @@ fn authentication(auth: &Auth, base: &Url) -> Result<(), Mistake> {
 }
 
 pub fn address(text: &str) -> Result<Url> {
+    if let Some((blank, _)) = text.split_once('<').and_then(|(_, rest)| rest.split_once('>')) {
+        return Err(Diagnostic::error(format!("`<{blank}>` is still to be replaced with your own")));
+    }
     let url = Url::parse(text).map_err(|error| {
         Diagnostic::error(format!("it is not a whole URL ({error})")).with_remedy("start it with https://")
     })?;

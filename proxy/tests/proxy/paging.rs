@@ -213,6 +213,7 @@ async fn with_no_pager_the_one_that_fits_is_named_and_works() {
 async fn a_whole_reply_is_not_taken_for_a_page() {
     let cases: &[Service] = &[
         |_| ok(json!({ "id": 5, "total": 90, "total_items": 12, "item_count": 12, "lines": records(0, 2, 2) })),
+        |_| ok(json!({ "order": { "total": 90 }, "period": { "start": 1 }, "lines": records(0, 2, 2) })),
         |_| ok(json!({ "total": 250, "payments": records(0, 2, 2) })),
         |_| ok(json!({ "name": "record-0 record-1", "next": "https://example.com/comic/2" })),
         |_| ok(json!({ "data": records(0, 2, 2), "pageInfo": { "endCursor": "x", "hasNextPage": false } })),
@@ -285,4 +286,15 @@ async fn a_failed_request_can_be_tried_again_but_a_fault_of_the_pages_stays() {
         assert_eq!(pages.next(&client).await.is_ok(), succeeds);
     }
     assert!(!pages.is_done() && mock.seen().len() == 4);
+}
+
+#[tokio::test]
+async fn a_very_large_reply_can_show_more_too() {
+    let mock = Mock::start(|seen| {
+        let rows = format!(r#""{}","#, "x".repeat(1 << 20)).repeat(17);
+        ok(format!(r#"{{"value":[{rows}""],"{}":"/api/more"}}"#, seen.value("last").unwrap()))
+    });
+    let bench = Bench::new(&mock, "");
+    assert_has(&failure(bench.read("/a?last=@odata.nextLink").await), &["no pager is set"]);
+    assert_eq!(bench.read("/a?last=self").await.unwrap().pages.len(), 1);
 }

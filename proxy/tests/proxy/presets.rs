@@ -3,7 +3,7 @@
 use pleach_proxy::presets;
 use serde_json::json;
 
-use crate::bench::{Bench, records, source};
+use crate::bench::{Bench, assert_has, records, source};
 use crate::mock::{Answer, Mock, Seen, ok, status};
 
 /// Reads `url` with a preset that is moved to a mock and has no authentication.
@@ -21,7 +21,9 @@ async fn read(preset: &str, url: &str, service: fn(&Seen) -> Answer) -> Vec<Stri
 #[tokio::test]
 async fn all_are_sound() {
     let ids: Vec<String> = presets::all(1).unwrap().into_keys().collect();
-    let bench = Bench::with_file(presets::services_file(&ids, 1).unwrap());
+    let file = presets::services_file(&ids, 1).unwrap();
+    assert_has(&Bench::with_file(&file).serve().await.listing().await.to_string(), &["`<data-centre>` is still to be"]);
+    let bench = Bench::with_file(file.replace(['<', '>'], ""));
     let listing = bench.serve().await.listing().await;
     assert_eq!(listing["behaviours"].as_array().unwrap().len(), 9, "{listing}");
     assert_eq!(listing["behaviours"][2]["behaviour"]["auth"]["client_secret"], json!({ "env": "XERO_CLIENT_SECRET" }));

@@ -44,6 +44,13 @@ pub struct Value {
     pub text: String,
 }
 
+impl Value {
+    /// The path to the object or element that has it.
+    pub fn holder(&self) -> &str {
+        self.path.rsplit_once('/').map_or("", |(holder, _)| holder)
+    }
+}
+
 pub struct List {
     pub path: String,
     pub items: Vec<Node>,

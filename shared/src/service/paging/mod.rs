@@ -22,7 +22,7 @@ use pager::Pager;
 
 /// The pages that a preview reads, since requests cost quota.
 pub const PREVIEW_PAGES: u64 = 3;
-/// A lone reply larger than this is a download and not a page. Only its headers are searched for more.
+/// A lone reply larger than this is parsed whole only if one of its ends has a word of paging in it.
 const MAX_INSPECTED: u64 = 16 << 20;
 
 /// The pages of one request. A fault that a page reveals is reported by the call after the one that gave that page.
@@ -205,7 +205,7 @@ impl Pages {
             records: self.records.as_deref(),
             received: self.received,
         };
-        if self.paging.kind == PagingKind::None && reply.body.size() > MAX_INSPECTED {
+        if self.paging.kind == PagingKind::None && reply.body.size() > MAX_INSPECTED && !signs::at_either_end(reply) {
             return Ok(inspection.unparsed(reply));
         }
         inspection.page(reply, format)

@@ -1,9 +1,12 @@
 //! What a reply says of further pages, in the words that services use, and the pager that would fetch them.
 
+use std::io::{self, Read};
+
 use super::{Paging, PagingKind, link};
 use crate::diagnostic::grouped;
-use crate::service::outline::{Outline, Value};
-use crate::service::{Head, Method, is_absolute};
+use crate::service::outline::{Outline, Value, simplified};
+use crate::service::trace::BODY_KEPT;
+use crate::service::{Head, Method, Reply, is_absolute};
 
 const LINKS: [&str; 9] = [
     "odatanextlink",
@@ -72,10 +75,14 @@ impl Signs<'_> {
 
     /// The number of records on all pages, and the path to it if it is in the body.
     pub fn total(&self) -> Option<(u64, Option<&str>)> {
-        let paged = || [&PAGES[..], &OFFSETS, &SIZES].iter().any(|names| self.number(names).is_some());
+        let values = self.outline.map_or(&[][..], |outline| &outline.values);
+        let is_beside_paging = |total: &Value| {
+            let is_paging = |value: &Value| [&PAGES[..], &OFFSETS, &SIZES].concat().contains(&value.name.as_str());
+            values.iter().any(|value| value.holder() == total.holder() && is_paging(value))
+        };
         let is_resource = self.value(&["id"]).is_some_and(|id| id.depth == 0);
-        let in_body = (self.number(&TOTALS).filter(|_| !is_resource || paged()))
-            .or_else(|| self.number(&LOOSE_TOTALS).filter(|_| paged()));
+        let in_body = (self.number(&TOTALS).filter(|(total, _)| !is_resource || is_beside_paging(total)))
+            .or_else(|| self.number(&LOOSE_TOTALS).filter(|(total, _)| is_beside_paging(total)));
         let in_header = || ["x-total-count", "x-wp-total"].iter().find_map(|name| self.head.header(name)?.parse().ok());
         in_body.map(|(value, total)| (total, Some(value.path.as_str()))).or_else(|| Some((in_header()?, None)))
     }
@@ -154,6 +161,18 @@ impl Signs<'_> {
             ..Paging::new(kind)
         }
     }
+}
+
+/// Whether a name of paging stands near the start or the end of `reply`, which is where an envelope's values are.
+pub fn at_either_end(reply: &Reply) -> bool {
+    let mut end = Vec::new();
+    let read = reply.body.bytes().and_then(|mut bytes| {
+        io::copy(&mut bytes.by_ref().take(reply.body.size().saturating_sub(BODY_KEPT as u64)), &mut io::sink())?;
+        bytes.read_to_end(&mut end)
+    });
+    let text = reply.start() + &String::from_utf8_lossy(&end);
+    let names = [&LINKS[..], &CURSORS, &HAS_MORE, &TOTALS, &PAGE_COUNTS, &SIZES].concat();
+    read.is_err() || text.split(['"', '\'', '<', '>', ':']).any(|word| names.contains(&simplified(word).as_str()))
 }
 
 /// The usual name for sending a cursor back: `next_cursor` as `cursor`, `nextPageToken` as `pageToken`.
