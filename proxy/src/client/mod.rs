@@ -141,7 +141,8 @@ impl Client {
             // The token is taken after the wait, which it might not have outlived.
             let token = self.authorise(service, &mut outgoing, refused.as_deref()).await?;
             let reply = self.exchange(&outgoing, Some(service), attempt).await?;
-            if retry::is_throttled(&reply) {
+            // A success can say that it spent the last of a quota.
+            if retry::is_throttled(&reply) || retry::is_spent(&reply.head) {
                 retry::asked_wait(&reply.head, self.now()).inspect(|wait| service.throttle.pause(*wait));
             }
             if reply.head.status != 401 || token.is_none() || refused.is_some() {

@@ -75,3 +75,12 @@ async fn only_passing_faults_are_retried_and_only_so_often() {
         assert_eq!(waits, [0, 1, 2][..requests], "{code}");
     }
 }
+
+#[tokio::test]
+async fn a_spent_quota_is_waited_for_before_the_service_complains() {
+    let mock = Mock::start(|_| ok("[]").header("X-RateLimit-Remaining", 0).header("X-RateLimit-Reset", 1));
+    let bench = Bench::new(&mock, "");
+    bench.get("/a").await.unwrap();
+    bench.get("/b").await.unwrap();
+    assert!(mock.seen()[1].at - mock.seen()[0].at >= Duration::from_secs(1));
+}

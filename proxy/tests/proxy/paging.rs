@@ -298,3 +298,10 @@ async fn a_very_large_reply_can_show_more_too() {
     assert_has(&failure(bench.read("/a?last=@odata.nextLink").await), &["no pager is set"]);
     assert_eq!(bench.read("/a?last=self").await.unwrap().pages.len(), 1);
 }
+
+#[tokio::test]
+async fn a_reply_of_a_usual_page_size_is_doubted_until_a_pager_is_set() {
+    let hundred: Service = |_| ok(records(0, 100, 100));
+    assert_has(&read("", hundred).await.0.unwrap().notes, &["exactly 100 records"]);
+    assert_eq!(read(r#"{ kind = "none" }"#, hundred).await.0.unwrap().notes, "");
+}

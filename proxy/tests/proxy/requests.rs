@@ -115,8 +115,10 @@ async fn secrets_are_known_by_name_too() {
 
 #[tokio::test]
 async fn a_failure_to_connect_shows_no_key() {
-    // A port that was this test's a moment ago, and is closed now.
-    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    // The port is this test's, and does not listen.
+    let socket = tokio::net::TcpSocket::new_v4().unwrap();
+    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
+    let port = socket.local_addr().unwrap().port();
     let bench = Bench::with_file(format!(
         "version = 1\n[behaviours.S]\nbase_url = 'http://127.0.0.1:{port}'\nretries = 0\n{KEY_IN_QUERY}"
     ));

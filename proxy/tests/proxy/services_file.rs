@@ -6,6 +6,7 @@ use pleach_core::service::Transport;
 use serde_json::{Value, json};
 
 use crate::bench::{Bench, assert_has, failure};
+use crate::mock::{Mock, ok};
 
 const VERSION_1: &str = include_str!("fixtures/services-version-1.toml");
 const SHOP: &str = r#"version = 1
@@ -55,7 +56,7 @@ async fn a_mistake_is_told_with_its_place_and_without_its_secret() {
 
 #[tokio::test]
 async fn a_missing_behaviour_or_variable_is_named() {
-    let bench = Bench::with_file(SHOP.replace("TEAM", "PLEACH_TEST_UNSET"));
+    let bench = Bench::new(&Mock::start(|_| ok("[]")), "headers = { X-Team = { env = 'PLEACH_TEST_UNSET' } }");
     assert_has(&failure(bench.client.dialect("s").await), &["no behaviour `s`", "did you mean `S`"]);
     assert_has(&failure(bench.get("/a").await), &["environment variable `PLEACH_TEST_UNSET`"]);
 }

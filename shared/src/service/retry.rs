@@ -84,7 +84,8 @@ pub fn is_throttled(reply: &Reply) -> bool {
     head.status == 429 || head.status == 403 && (head.header("retry-after").is_some() || is_spent(head) || says_so())
 }
 
-fn is_spent(head: &Head) -> bool {
+/// Whether the service says that no request is left of its quota.
+pub fn is_spent(head: &Head) -> bool {
     rate_limit_header(head, "remaining") == Some("0")
 }
 

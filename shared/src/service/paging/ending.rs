@@ -8,9 +8,26 @@ use super::{Pages, Paging, PagingKind};
 use crate::diagnostic::{Diagnostic, Result, counted, grouped};
 use crate::service::Request;
 
+/// What services send when no size is asked for.
+const USUAL_SIZES: [u64; 10] = [10, 20, 25, 30, 50, 100, 200, 250, 500, 1000];
+
 impl Pages {
     pub(super) fn has_all(&self) -> bool {
         self.received.zip(self.total).is_some_and(|(received, total)| received >= total)
+    }
+
+    /// Notes what suggests, without showing, that an unpaged reply is not all there is.
+    pub(super) fn voice_doubts(&mut self, page: &Page) {
+        if !page.hollow.is_empty() {
+            let note = format!("every record has an empty `{}`; is paging off?", page.hollow.join("` and `"));
+            let remedy = "some services send child lists only to a paged request; if this is one, set its pager";
+            self.notes.push(Diagnostic::note(note).with_remedy(remedy));
+        }
+        if !self.is_set && page.more.is_none() && page.total.is_none() && USUAL_SIZES.contains(&page.count) {
+            let doubt = format!("the reply has exactly {}, so it may be a first page", counted(page.count, "record"));
+            let remedy = "if the service pages, set its pager; if not, set the pager `none`";
+            self.notes.push(Diagnostic::warning(doubt).with_remedy(remedy));
+        }
     }
 
     /// The request after `page`, by the pager's own stop rule and the optional ones.

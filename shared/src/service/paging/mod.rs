@@ -144,11 +144,7 @@ impl Pages {
     /// Counts `page` in, settles what comes after it, and gives its document unless it adds nothing.
     fn take(&mut self, request: &Request, reply: Reply, page: Page) -> Result<Option<Document>> {
         let url = &reply.head.url;
-        if !page.hollow.is_empty() {
-            let note = format!("every record has an empty `{}`; is paging off?", page.hollow.join("` and `"));
-            let remedy = "some services send child lists only to a paged request; if this is one, set its pager";
-            self.notes.push(Diagnostic::note(note).with_remedy(remedy));
-        }
+        self.voice_doubts(&page);
         self.replies += 1;
         self.asked.insert(digest(request));
 

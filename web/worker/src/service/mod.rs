@@ -29,7 +29,7 @@ impl Answer for Listen {
 impl Answer for Fetch {
     async fn answer(self, session: &Session, mut job: Job) -> Result<Fetched> {
         job.stop_others();
-        let request = self.source.request().ok_or_else(|| Diagnostic::error("the source has no URL"))?;
+        let request = self.source.request().ok_or_else(|| Diagnostic::error("there is no URL to request"))?;
         let dialect = Dialect::of(&session.transport(), request.behaviour.as_deref()).await?;
         let mut no_value = |name: &str| Err(Diagnostic::error(format!("the source has no value for `%[{name}]`")));
         let request = request.filled(dialect.quotes, &mut no_value)?;
