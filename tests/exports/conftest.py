@@ -60,7 +60,9 @@ DOCUMENTS = {
 # PLEACH_DOCUMENTS names further documents to check, as patterns with the separator of PATH.
 FILES = [
     *sorted(path for path in (ROOT / "examples").iterdir() if path.suffix in (".json", ".xml")),
-    *sorted(file for pattern in os.environ.get("PLEACH_DOCUMENTS", "").split(os.pathsep) for file in glob.glob(pattern)),
+    *sorted(
+        file for pattern in os.environ.get("PLEACH_DOCUMENTS", "").split(os.pathsep) for file in glob.glob(pattern)
+    ),
 ]
 
 

@@ -29,10 +29,15 @@ class Nanoseconds(int):
     """A time since 1970 that is too fine for a datetime."""
 
 
-def pleach(*arguments):
+def attempt(*arguments, **options):
     # The machine's zone must change nothing.
-    done = subprocess.run([PLEACH, *map(str, arguments)], capture_output=True, env=os.environ | {"TZ": "Asia/Tokyo"})
-    assert done.returncode == 0, done.stderr.decode()
+    defaults = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": os.environ | {"TZ": "Asia/Tokyo"}}
+    return subprocess.run([PLEACH, *map(str, arguments)], check=False, **defaults | options)
+
+
+def pleach(*arguments, **options):
+    done = attempt(*arguments, **options)
+    assert done.returncode == 0, done.stderr
     return done
 
 
@@ -92,7 +97,7 @@ def assert_same(got, expected):
 def files_in_order(folder, names):
     """The files of a folder, in the order of their tables."""
     files = sorted(folder.iterdir())
-    letters = lambda name: re.sub(r"[\W_]", "", name)[:40]  # noqa: E731
+    letters = lambda name: re.sub(r"[\W_]", "", name)[:40]
     for name in names:
         named = [file for file in files if file.stem == name]
         file = (named or [file for file in files if letters(file.stem).startswith(letters(name))])[0]
@@ -146,7 +151,7 @@ def rejoined(parts):
 
 def read_sqlite(file):
     with closing(sqlite3.connect(file)) as database:
-        query = lambda sql: database.execute(sql).fetchall()  # noqa: E731
+        query = lambda sql: database.execute(sql).fetchall()
         assert query("PRAGMA integrity_check") == [("ok",)]
         assert query("PRAGMA foreign_key_check") == []
         parts = []
@@ -162,5 +167,5 @@ def read_postgres(database):
     tables = """
         SELECT relname, EXISTS (SELECT FROM pg_constraint WHERE conrelid = c.oid AND contype = 'f' AND conkey = '{1}')
         FROM pg_class c WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r' ORDER BY oid"""
-    rows = lambda name: database.execute(f"SELECT * FROM {quoted(name)} ORDER BY _id").fetchall()  # noqa: E731
+    rows = lambda name: database.execute(f"SELECT * FROM {quoted(name)} ORDER BY _id").fetchall()
     return rejoined((rows(name), continues) for name, continues in database.execute(tables).fetchall())

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 import pytest
-from readers import PLEACH, pleach
+from readers import PLEACH, attempt, pleach
 
 TARGETS = ["csv", "jsonl", "parquet", "out.json", "out.xlsx", "out.sqlite", "out.sql"]
 
@@ -31,7 +31,7 @@ def earlier(request, write, tmp_path):
 
 def test_bad_input_late_in_the_document(earlier, write):
     (options, folder), before = earlier, snapshot(earlier[1])
-    done = subprocess.run([PLEACH, "read", write("cut.jsonl", invoices(30_000)[:-9]), *options], capture_output=True)
+    done = attempt("read", write("cut.jsonl", invoices(30_000)[:-9]), *options)
     assert done.returncode == 1
     assert snapshot(folder) == before
 
@@ -42,8 +42,7 @@ def test_no_room(earlier, write):
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
     (options, folder), before = earlier, snapshot(earlier[1])
-    command = [PLEACH, "read", write("large.jsonl", invoices(10_000)), *options]
-    done = subprocess.run(command, capture_output=True, preexec_fn=limit_file_size)
+    done = attempt("read", write("large.jsonl", invoices(10_000)), *options, preexec_fn=limit_file_size)
     assert (done.returncode, done.stderr.count(b"\n")) == (1, 1), done.stderr
     assert done.stderr.startswith(b"error: cannot write")
     assert snapshot(folder) == before
@@ -63,7 +62,7 @@ def signalled(arguments, folder, sent, hangup=signal.SIG_DFL):
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         signal.signal(signal.SIGHUP, hangup)
 
-    with subprocess.Popen([PLEACH, "read", *arguments], preexec_fn=set_signals) as run:
+    with subprocess.Popen([PLEACH, "read", *arguments], preexec_fn=set_signals) as run:  # noqa: PLW1509
         while run.poll() is None and not any(folder.rglob("*.partial")):
             time.sleep(0.005)
         run.send_signal(sent)
@@ -90,6 +89,6 @@ def test_ended_while_writing(ending, earlier, long_job, tmp_path):
 def test_a_failed_first_run_makes_no_folder(write, tmp_path):
     definition = write("definition.toml", pleach("detect", write("small.jsonl", invoices(2))).stdout.decode())
     cut, before = write("cut.jsonl", invoices(2)[:-9]), snapshot(tmp_path)
-    done = subprocess.run([PLEACH, "read", cut, "--definition", definition, "--out", tmp_path / "new/tables"])
+    done = attempt("read", cut, "--definition", definition, "--out", tmp_path / "new/tables")
     assert done.returncode == 1
     assert snapshot(tmp_path) == before

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from readers import PLEACH, pleach
+from readers import PLEACH, attempt, pleach
 
 ONE_TABLE = [{"a": 1}]
 TWO_TABLES = {"Invoices": [{"a": 1, "Lines": [{"b": 2}]}]}
@@ -34,7 +34,7 @@ DESTINATIONS = [
 @pytest.mark.parametrize(("content", "options", "outcome"), DESTINATIONS, ids=[case[1] for case in DESTINATIONS])
 def test_destinations(content, options, outcome, write, tmp_path):
     source = write("in.json", content)
-    done = subprocess.run([PLEACH, "read", source, *options.split()], cwd=tmp_path, capture_output=True, text=True)
+    done = attempt("read", source, *options.split(), cwd=tmp_path, text=True)
     files = sorted(str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file() and path != source)
     if isinstance(outcome, str):
         assert (done.returncode, files) == (2, []) and outcome in done.stderr
@@ -44,7 +44,7 @@ def test_destinations(content, options, outcome, write, tmp_path):
 
 def test_the_source_is_never_overwritten(write):
     source = write("in.json", ONE_TABLE)
-    done = subprocess.run([PLEACH, "read", source, "--out", source], capture_output=True, text=True)
+    done = attempt("read", source, "--out", source, text=True)
     assert (done.returncode, source.read_text()) == (1, '[{"a": 1}]') and "is also read" in done.stderr
 
 
@@ -64,8 +64,8 @@ def test_a_table_from_an_earlier_run_is_pointed_out(write, tmp_path):
 
 def test_more_tables_than_open_files(write, tmp_path):
     source = write("in.json", [{f"list{'x' * n}": [{f"field{n}": n}] for n in range(100)}] * 2)
-    few_files = lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))  # noqa: E731
-    subprocess.run([PLEACH, "read", source, "--out", tmp_path / "tables"], preexec_fn=few_files, check=True)
+    few_files = lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (32, 32))
+    pleach("read", source, "--out", tmp_path / "tables", preexec_fn=few_files)
     assert len(os.listdir(tmp_path / "tables")) == 101
 
 
@@ -73,14 +73,14 @@ def test_more_tables_than_open_files(write, tmp_path):
 def test_a_closed_pipe_ends_it_quietly(command, write):
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run([PLEACH, *command.split(), write("in.json", ONE_TABLE)], stdout=writer, stderr=subprocess.PIPE)
-    assert (done.returncode, done.stderr) == (0, b"")
+    assert pleach(*command.split(), write("in.json", ONE_TABLE), stdout=writer).stderr == b""
 
 
 def test_closed_messages_do_not_fail_an_export(write, tmp_path):
     reader, writer = os.pipe()
     os.close(reader)
-    subprocess.run([PLEACH, "read", write("in.json", ONE_TABLE), "--out", tmp_path / "a.csv"], stderr=writer, check=True)
+    pleach("read", write("in.json", ONE_TABLE), "--out", tmp_path / "a.csv", stderr=writer)
+    assert (tmp_path / "a.csv").read_text() == "_id,a\n1,1\n"
 
 
 @pytest.mark.parametrize(("messages", "has_bar"), [(pty.openpty, True), (os.pipe, False)])
@@ -103,7 +103,11 @@ def test_every_command_has_examples_and_completions():
     overview = pleach("--help").stdout.decode()
     commands = set(re.findall(r"^  (\w+)  ", overview.split("Options:")[0], re.MULTILINE)) - {"help"}
     assert {"read", "detect", "serve"} <= commands
-    assert [name for name in commands if not re.search(f"Examples?:\n +pleach {name}", pleach(name, "--help").stdout.decode())] == []
+    assert [
+        name
+        for name in commands
+        if not re.search(f"Examples?:\n +pleach {name}", pleach(name, "--help").stdout.decode())
+    ] == []
     script = pleach("completions", "bash").stdout.decode()
     complete = 'COMP_WORDS=(pleach read --format pa); COMP_CWORD=3; _pleach pleach pa --format; echo "${COMPREPLY[@]}"'
-    assert subprocess.run(["bash"], input=script + complete, capture_output=True, text=True).stdout == "parquet\n"
+    assert subprocess.check_output(["bash"], input=script + complete, text=True) == "parquet\n"

@@ -79,7 +79,9 @@ def test_json_schema_describes_the_json(document):
 
 
 def test_joined_table(document):
-    parents = {t["name"]: t.get("parent") for t in tomllib.loads(pleach("detect", document).stdout.decode())["transactions"]}
+    parents = {
+        t["name"]: t.get("parent") for t in tomllib.loads(pleach("detect", document).stdout.decode())["transactions"]
+    }
     tables = exact_json(pleach("read", document, "--format", "json").stdout)
     by_id = {name: {row["_id"]: row for row in rows} for name, rows in tables.items()}
 
@@ -96,7 +98,7 @@ def test_joined_table(document):
         return [*ancestors(parents[name], parent), parent["_id"], *fields(parent)]
 
     deepest = max(parents, key=lambda name: len(lineage(name)))
-    keys = lambda row: [row[key] for key in ("_id", "_within_id") if key in row]  # noqa: E731
+    keys = lambda row: [row[key] for key in ("_id", "_within_id") if key in row]
     joined = exact_json(pleach("read", document, "--join", deepest, "--format", "json").stdout)
     assert list(joined) == [deepest]
     assert [list(row.values()) for row in joined[deepest]] == [

@@ -45,7 +45,11 @@ def test_column_types(values, parquet, postgres, sqlite, cells, write, tmp_path)
 
 def test_a_spreadsheet_shows_trailing_zeros_and_long_integers(write, tmp_path):
     pleach("read", write("in.json", '[{"a": 40.00, "b": 123456789012345}]'), "--out", tmp_path / "out.xlsx")
-    assert [cell.number_format for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]] == ["0", "0.00", "0"]
+    assert [cell.number_format for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]] == [
+        "0",
+        "0.00",
+        "0",
+    ]
 
 
 @pytest.mark.parametrize(("zone", "hours"), [([], [0, 1, 9]), (["--time-zone", "Europe/London"], [0, 2, 9])])

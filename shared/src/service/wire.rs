@@ -1,4 +1,6 @@
-//! What the page and the proxy say to each other, as JSON. A refusal has a 4xx status and is a [`Diagnostic`].
+//! What the page and the proxy say to each other, as JSON.
+//!
+//! A refusal has a 4xx status and is a [`Diagnostic`](crate::Diagnostic).
 
 use serde::{Deserialize, Serialize};
 
