@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::check::did_you_mean;
 use super::{Acknowledged, Definition, Field, FieldType, Format, Lookup, Parameter, Source, Transaction};
 use crate::diagnostic::{Diagnostic, Result, quoted};
+use crate::expression::{self, Name};
 
 /// One change to a definition. Transactions and fields are named as they are before it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -231,6 +232,9 @@ impl Definition {
 
     fn rename_transaction(&mut self, old: &str, new: &str) -> Result<&mut Transaction> {
         let index = self.index_of(old)?;
+        if old != new {
+            expression::rename(self, Name::Transaction(index), new);
+        }
         for parent in self.transactions.iter_mut().filter_map(|child| child.parent.as_mut()).filter(|name| *name == old)
         {
             *parent = new.into();
@@ -254,6 +258,9 @@ impl Definition {
     fn rename_field(&mut self, transaction: &str, old: &str, new: &str) -> Result<&mut Field> {
         let index = self.index_of(transaction)?;
         let field = self.transactions[index].index_of(old)?;
+        if old != new {
+            expression::rename(self, Name::Field { transaction: index, field }, new);
+        }
         let field = &mut self.transactions[index].fields[field];
         field.name = new.into();
         Ok(field)

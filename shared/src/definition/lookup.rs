@@ -27,6 +27,9 @@ pub struct Lookup {
     /// Overrides the behaviour's pager.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub paging: Option<Paging>,
+    /// The HTTP status with which the service says that there is no such record, as against a failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_found: Option<u16>,
     /// Whether a request that was made once in a run is answered from memory after that.
     #[serde(default = "yes", skip_serializing_if = "is_true")]
     pub cache: bool,
@@ -41,6 +44,7 @@ impl Default for Lookup {
             return_path: String::new(),
             headers: IndexMap::new(),
             paging: None,
+            not_found: None,
             cache: true,
         }
     }

@@ -89,6 +89,9 @@ pub struct Transaction {
     /// Overrides the behaviour's pager for `url`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub paging: Option<crate::service::Paging>,
+    /// The HTTP status with which the service says that a parent has no such records, as against a failure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_found: Option<u16>,
     /// An expression that keeps the rows for which it is true.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub filter: Option<String>,

@@ -1,0 +1,291 @@
+//! Exact numbers. Those of up to 38 digits need no memory of their own; longer ones are kept as text.
+
+mod decimal;
+
+use std::cmp::Ordering;
+
+use num_bigint::BigInt;
+
+use decimal::{Decimal, Units};
+pub(crate) use decimal::Rounding;
+
+use super::value::{Arena, Fault};
+use crate::diagnostic::grouped;
+
+/// The most digits on either side of the point, so that `1e999999999` can't use all memory.
+pub const MAX_DIGITS: u32 = 1_000;
+const SMALL_DIGITS: usize = 38;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Number<'a> {
+    Small { units: Packed, scale: u8 },
+    /// Longer, or spelled with an exponent.
+    Large(&'a str),
+}
+
+/// An `i128` that doesn't pad every value out to its alignment.
+#[derive(Clone, Copy, Debug)]
+#[repr(Rust, packed(8))]
+pub(crate) struct Packed(i128);
+
+/// Tries `$operation` on machine integers, and then on integers of any size.
+macro_rules! calculate {
+    ($arena:expr, |$($operand:ident),+| $operation:expr) => {{
+        let quick = || {
+            $(let $operand = $operand.small()?;)+
+            Number::from_small($operation?)
+        };
+        match quick() {
+            Some(number) => Ok(number),
+            None => slowly(|| {
+                $(let $operand = $operand.large()?;)+
+                Number::from_large($operation.ok_or_else(too_long)?, $arena)
+            }),
+        }
+    }};
+}
+
+#[cold]
+#[inline(never)]
+fn slowly<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+impl<'a> Number<'a> {
+    #[inline]
+    pub const fn whole(units: i128) -> Self {
+        Self::Small { units: Packed(units), scale: 0 }
+    }
+
+    /// Reads digits with an optional minus sign, point and exponent.
+    #[inline]
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let digits = text.strip_prefix('-').unwrap_or(text);
+        let (mut units, mut point) = (0_u64, None);
+        for (index, byte) in digits.bytes().enumerate() {
+            match byte {
+                b'0'..=b'9' if index < 19 => units = units * 10 + u64::from(byte - b'0'),
+                b'.' if point.is_none() => point = Some(index),
+                _ => return Self::parse_long(text),
+            }
+        }
+        let units = if digits.len() < text.len() { -i128::from(units) } else { units.into() };
+        let scale = point.map_or(0, |point| digits.len() - point - 1) as u8;
+        (digits.len() > usize::from(point.is_some())).then_some(Self::Small { units: Packed(units), scale })
+    }
+
+    fn parse_long(text: &'a str) -> Option<Self> {
+        let spelling = Spelling::of(text)?;
+        if spelling.exponent.is_some() || spelling.whole.len() + spelling.fraction.len() > SMALL_DIGITS {
+            return Some(Self::Large(text));
+        }
+        let units = spelling.digits().fold(0, |units, digit| units * 10 + i128::from(digit));
+        let units = Packed(if spelling.negative { -units } else { units });
+        Some(Self::Small { units, scale: spelling.fraction.len() as u8 })
+    }
+
+    #[inline]
+    fn small(self) -> Option<Decimal<i128>> {
+        match self {
+            Self::Small { units, scale } => Some(Decimal { units: units.0, scale: scale.into() }),
+            Self::Large(_) => None,
+        }
+    }
+
+    #[inline]
+    fn from_small(Decimal { units, scale }: Decimal<i128>) -> Option<Self> {
+        let fits = units.unsigned_abs() < 10_u128.pow(SMALL_DIGITS as u32) && scale as usize <= SMALL_DIGITS;
+        fits.then_some(Self::Small { units: Packed(units), scale: scale as u8 })
+    }
+
+    fn large(self) -> Result<Decimal<BigInt>, Fault> {
+        match self {
+            Self::Small { units, scale } => Ok(Decimal { units: { units.0 }.into(), scale: scale.into() }),
+            Self::Large(text) => Spelling::of(text).and_then(Spelling::expanded).ok_or_else(too_long),
+        }
+    }
+
+    fn from_large(Decimal { units, scale }: Decimal<BigInt>, arena: &'a Arena) -> Result<Self, Fault> {
+        let digits = units.magnitude().to_string();
+        if scale > MAX_DIGITS || digits.len() > (MAX_DIGITS + scale) as usize {
+            return Err(too_long());
+        }
+        let text = arena.build(|out| {
+            write_digits(units < BigInt::ZERO, &digits, scale as usize, out);
+            Ok(())
+        })?;
+        Self::parse(text).ok_or_else(too_long)
+    }
+
+    #[inline]
+    pub fn write(self, out: &mut String) {
+        match self {
+            Self::Small { units, scale } => {
+                let (mut buffer, size) = (itoa::Buffer::new(), { units.0 }.unsigned_abs());
+                let digits = match u64::try_from(size) {
+                    Ok(narrow) => buffer.format(narrow),
+                    Err(_) => buffer.format(size),
+                };
+                write_digits({ units.0 } < 0, digits, scale.into(), out);
+            }
+            Self::Large(text) => out.push_str(text),
+        }
+    }
+
+    /// -1, 0 or 1.
+    pub fn sign(self) -> i64 {
+        match self {
+            Self::Small { units, .. } => { units.0 }.signum() as i64,
+            Self::Large(text) => match Spelling::of(text).filter(|spelling| spelling.digits().any(|digit| digit > 0)) {
+                Some(spelling) => if spelling.negative { -1 } else { 1 },
+                None => 0,
+            },
+        }
+    }
+
+    /// The same number without decimal places, if they are all zero.
+    #[inline]
+    pub fn as_whole(self, arena: &'a Arena) -> Option<Self> {
+        if let Self::Small { scale: 0, .. } = self {
+            return Some(self);
+        }
+        self.round(0, Rounding::TowardsZero, arena).ok().filter(|whole| whole.compare(self).is_ok_and(Ordering::is_eq))
+    }
+
+    /// The number as a count, a position or a part of a date.
+    #[inline]
+    pub fn to_i64(self, arena: &'a Arena) -> Result<i64, Fault> {
+        let whole = self.as_whole(arena).and_then(Self::small).and_then(|whole| whole.units.try_into().ok());
+        whole.ok_or_else(|| {
+            let spelling = super::Value::Number(self).spelling();
+            Fault::new(format!("a whole number is needed here, not {}", crate::diagnostic::quoted(&spelling)))
+        })
+    }
+
+    #[inline]
+    pub fn compare(self, other: Self) -> Result<Ordering, Fault> {
+        match self.small().zip(other.small()).and_then(|(left, right)| left.compare(&right)) {
+            Some(ordering) => Ok(ordering),
+            None => slowly(|| self.large()?.compare(&other.large()?).ok_or_else(too_long)),
+        }
+    }
+
+    /// The same number, spelled with no exponent.
+    pub fn expanded(self, arena: &'a Arena) -> Result<Self, Fault> {
+        let number = self;
+        calculate!(arena, |number| Some(number))
+    }
+
+    pub fn negate(self, arena: &'a Arena) -> Result<Self, Fault> {
+        let number = self;
+        calculate!(arena, |number| Some(number.negated()))
+    }
+
+    #[inline]
+    pub fn round(self, places: i32, rounding: Rounding, arena: &'a Arena) -> Result<Self, Fault> {
+        let number = self;
+        calculate!(arena, |number| number.rounded(places, rounding))
+    }
+
+    #[inline]
+    pub fn sum(left: Self, right: Self, arena: &'a Arena) -> Result<Self, Fault> {
+        calculate!(arena, |left, right| left.sum(right))
+    }
+
+    #[inline]
+    pub fn difference(left: Self, right: Self, arena: &'a Arena) -> Result<Self, Fault> {
+        calculate!(arena, |left, right| left.sum(right.negated()))
+    }
+
+    #[inline]
+    pub fn product(left: Self, right: Self, arena: &'a Arena) -> Result<Self, Fault> {
+        calculate!(arena, |left, right| left.product(right))
+    }
+
+    pub fn quotient(left: Self, right: Self, arena: &'a Arena) -> Result<Self, Fault> {
+        right.can_divide()?;
+        calculate!(arena, |left, right| left.quotient(right))
+    }
+
+    pub fn whole_quotient(left: Self, right: Self, arena: &'a Arena) -> Result<Self, Fault> {
+        right.can_divide()?;
+        calculate!(arena, |left, right| left.whole_quotient(right))
+    }
+
+    pub fn remainder(left: Self, right: Self, arena: &'a Arena) -> Result<Self, Fault> {
+        right.can_divide()?;
+        calculate!(arena, |left, right| left.remainder(right))
+    }
+
+    pub fn power(base: Self, exponent: Self, arena: &'a Arena) -> Result<Self, Fault> {
+        let exponent = exponent.to_i64(arena)?;
+        let mut result = Self::whole(1);
+        for bit in (0..u64::BITS - exponent.unsigned_abs().leading_zeros()).rev() {
+            result = Self::product(result, result, arena)?;
+            if exponent.unsigned_abs() >> bit & 1 == 1 {
+                result = Self::product(result, base, arena)?;
+            }
+        }
+        if exponent < 0 { Self::quotient(Self::whole(1), result, arena) } else { Ok(result) }
+    }
+
+    fn can_divide(self) -> Result<(), Fault> {
+        if self.sign() == 0 {
+            return Err(Fault::new("division by zero").remedy("say what it should give: IIf(%Count = 0, Null, %Total / %Count)"));
+        }
+        Ok(())
+    }
+}
+
+#[inline]
+fn write_digits(negative: bool, digits: &str, scale: usize, out: &mut String) {
+    if negative {
+        out.push('-');
+    }
+    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
+    out.push_str(if whole.is_empty() { "0" } else { whole });
+    if scale > 0 {
+        out.push('.');
+        out.extend(std::iter::repeat_n('0', scale - fraction.len()));
+        out.push_str(fraction);
+    }
+}
+
+fn too_long() -> Fault {
+    Fault::new(format!("arithmetic is limited to {} digits on each side of the point", grouped(MAX_DIGITS.into())))
+}
+
+/// The parts of a number's text.
+struct Spelling<'t> {
+    negative: bool,
+    whole: &'t str,
+    fraction: &'t str,
+    exponent: Option<&'t str>,
+}
+
+impl<'t> Spelling<'t> {
+    fn of(text: &'t str) -> Option<Self> {
+        let unsigned = text.strip_prefix('-').unwrap_or(text);
+        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).map_or((unsigned, None), |(m, e)| (m, Some(e)));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let power = exponent.map_or("0", |exponent| exponent.strip_prefix(['+', '-']).unwrap_or(exponent));
+        let all_digits = [whole, fraction, power].iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
+        let complete = whole.len() + fraction.len() > 0 && !power.is_empty();
+        (all_digits && complete).then_some(Self { negative: unsigned.len() < text.len(), whole, fraction, exponent })
+    }
+
+    fn digits(&self) -> impl Iterator<Item = u8> {
+        self.whole.bytes().chain(self.fraction.bytes()).map(|byte| byte - b'0')
+    }
+
+    fn expanded(self) -> Option<Decimal<BigInt>> {
+        let exponent = i64::from(self.exponent.map_or(Ok(0), str::parse::<i32>).ok()?);
+        let (whole, scale) = (self.whole.len() as i64 + exponent, self.fraction.len() as i64 - exponent);
+        if whole.max(scale) > MAX_DIGITS.into() {
+            return None;
+        }
+        let size = self.digits().fold(BigInt::ZERO, |units, digit| units * 10_u32 + u32::from(digit));
+        let units = if self.negative { -size } else { size } * BigInt::ten_to(u32::try_from(-scale).unwrap_or(0))?;
+        Some(Decimal { units, scale: u32::try_from(scale).unwrap_or(0) })
+    }
+}

@@ -1,0 +1,286 @@
+//! The values of expressions, and the ways in which evaluation stops short of one.
+
+use std::cell::RefCell;
+use std::fmt;
+
+use bumpalo::Bump;
+
+use super::moment::Moment;
+use super::number::Number;
+use crate::definition::FieldType;
+use crate::diagnostic::{Diagnostic, Location, quoted};
+
+/// The most bytes in a calculated text.
+pub const MAX_TEXT: usize = 64 << 20;
+
+/// A value. It borrows its text from a column, the program or the [`Arena`], so it is free to copy.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Value<'a> {
+    Null,
+    Boolean(bool),
+    Number(Number<'a>),
+    Text(&'a str),
+    Date(Moment),
+}
+
+/// What is known of a value before any row is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Any,
+    Boolean,
+    Number,
+    Text,
+    Date,
+}
+
+pub(crate) type Outcome<'a> = Result<Value<'a>, Fault>;
+
+impl<'a> Value<'a> {
+    /// The value of a cell in its type's one spelling.
+    #[inline]
+    pub fn of_cell(cell: &'a str, kind: FieldType) -> Self {
+        let typed = match kind {
+            FieldType::Text => None,
+            FieldType::Integer | FieldType::Decimal => Number::parse(cell).map(Self::Number),
+            FieldType::Boolean => Some(Self::Boolean(cell == "true")),
+            FieldType::Date => Moment::parse_date(cell).map(Self::Date),
+            FieldType::DateTime => Moment::parse(cell).map(Self::Date),
+        };
+        typed.unwrap_or(Self::Text(cell))
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::Null => Kind::Any,
+            Self::Boolean(_) => Kind::Boolean,
+            Self::Number(_) => Kind::Number,
+            Self::Text(_) => Kind::Text,
+            Self::Date(_) => Kind::Date,
+        }
+    }
+
+    pub fn is_null(&self) -> bool {
+        matches!(self, Self::Null)
+    }
+
+    /// Whether it counts as true in a condition, which null does not.
+    #[inline]
+    pub fn holds(self, arena: &'a Arena) -> Result<bool, Fault> {
+        Ok(matches!(self.into_kind(Kind::Boolean, arena)?, Self::Boolean(true)))
+    }
+
+    /// Appends its spelling, which for null is nothing.
+    #[inline]
+    pub fn write(&self, out: &mut String) {
+        match self {
+            Self::Null => {}
+            Self::Boolean(truth) => out.push_str(if *truth { "true" } else { "false" }),
+            Self::Number(number) => number.write(out),
+            Self::Text(text) => out.push_str(text),
+            Self::Date(moment) => moment.write(out),
+        }
+    }
+
+    pub fn spelling(&self) -> String {
+        let mut spelling = String::new();
+        self.write(&mut spelling);
+        spelling
+    }
+
+    /// Its spelling, borrowed.
+    #[inline]
+    pub fn to_text(self, arena: &'a Arena) -> Result<&'a str, Fault> {
+        Ok(if let Self::Text(text) = self.into_kind(Kind::Text, arena)? { text } else { "" })
+    }
+
+    /// The value as `kind`, where that takes no guess. Null stays null.
+    #[inline]
+    pub fn into_kind(self, kind: Kind, arena: &'a Arena) -> Outcome<'a> {
+        if kind == Kind::Any || self.kind() == kind { Ok(self) } else { self.converted(kind, arena) }
+    }
+
+    fn converted(self, kind: Kind, arena: &'a Arena) -> Outcome<'a> {
+        match (self, kind) {
+            (Self::Null, _) => Ok(self),
+            (_, Kind::Text) => arena.text(|out| self.write(out)),
+            (Self::Number(number), Kind::Boolean) => Ok(Self::Boolean(number.sign() != 0)),
+            (Self::Text(text), Kind::Date) => Moment::parse(text).map(Self::Date).ok_or_else(|| {
+                Fault::new(format!("{} is not an ISO 8601 date", quoted(text)))
+                    .remedy(r#"say how it is spelled: CDate(%Field, "%d/%m/%Y")"#)
+            }),
+            _ => Err(Fault::new(format!("this is {}, where {kind} is needed", self.kind())).remedy(kind.how_to_get())),
+        }
+    }
+}
+
+impl From<i64> for Value<'_> {
+    #[inline]
+    fn from(whole: i64) -> Self {
+        Self::Number(Number::whole(whole.into()))
+    }
+}
+
+impl Kind {
+    /// A value of this kind. Types are checked by applying an operator or a conversion to these.
+    pub fn specimen(self) -> Value<'static> {
+        match self {
+            Self::Any => Value::Null,
+            Self::Boolean => Value::Boolean(true),
+            Self::Number => 1.into(),
+            Self::Text => Value::Text("2000-01-01"),
+            Self::Date => Value::Date(jiff::civil::date(2000, 1, 1).into()),
+        }
+    }
+
+    pub fn how_to_get(self) -> &'static str {
+        match self {
+            Self::Number => "convert it with CDec(…), or give its field or parameter the type Decimal",
+            Self::Date => "convert it with CDate(…), or write a date as #2026-03-29#",
+            Self::Boolean => "compare it with something, or convert it with CBool(…)",
+            Self::Text | Self::Any => "convert it with CStr(…)",
+        }
+    }
+}
+
+impl From<FieldType> for Kind {
+    fn from(kind: FieldType) -> Self {
+        match kind {
+            FieldType::Text => Self::Text,
+            FieldType::Integer | FieldType::Decimal => Self::Number,
+            FieldType::Boolean => Self::Boolean,
+            FieldType::Date | FieldType::DateTime => Self::Date,
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Any => "null",
+            Self::Boolean => "a Boolean",
+            Self::Number => "a number",
+            Self::Text => "text",
+            Self::Date => "a date",
+        })
+    }
+}
+
+/// Space for the text that one row's evaluation makes, reused from row to row.
+#[derive(Default)]
+pub(crate) struct Arena {
+    bump: Bump,
+    buffers: RefCell<Vec<String>>,
+}
+
+impl Arena {
+    /// The text that `write` appends to an empty buffer.
+    #[inline]
+    pub fn build(&self, write: impl FnOnce(&mut String) -> Result<(), Fault>) -> Result<&str, Fault> {
+        let mut buffer = self.buffers.borrow_mut().pop().unwrap_or_default();
+        buffer.clear();
+        let text = write(&mut buffer).and_then(|()| within_limit(buffer.len())).map(|()| &*self.bump.alloc_str(&buffer));
+        self.buffers.borrow_mut().push(buffer);
+        text
+    }
+
+    #[inline]
+    pub fn text(&self, write: impl FnOnce(&mut String)) -> Outcome<'_> {
+        let built = self.build(|out| {
+            write(out);
+            Ok(())
+        });
+        built.map(Value::Text)
+    }
+
+    pub fn copy(&self, text: &str) -> &str {
+        self.bump.alloc_str(text)
+    }
+
+    pub fn slice<T: Copy>(&self, length: usize, filler: T) -> &mut [T] {
+        self.bump.alloc_slice_fill_copy(length, filler)
+    }
+
+    #[inline]
+    pub fn reset(&mut self) {
+        self.bump.reset();
+    }
+}
+
+#[inline]
+pub(super) fn within_limit(bytes: usize) -> Result<(), Fault> {
+    if bytes <= MAX_TEXT { Ok(()) } else { Err(Fault::new("the text would pass the limit of 64 MB")) }
+}
+
+/// Why there is no value. It is boxed to keep the usual outcome small.
+#[derive(Debug)]
+pub(crate) struct Fault(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    cause: Cause,
+    message: String,
+    remedy: Option<String>,
+    offset: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    /// A value does not suit its use.
+    Unsuitable,
+    /// The definition demands that the run stops: `Check`, or a lookup that must return a value.
+    Demanded,
+    /// It depends on a request that has not been answered.
+    Waiting,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(Box::new(Details { cause: Cause::Unsuitable, message: message.into(), remedy: None, offset: None }))
+    }
+
+    pub fn waiting() -> Self {
+        Self::new("").because(Cause::Waiting)
+    }
+
+    pub fn because(mut self, cause: Cause) -> Self {
+        self.0.cause = cause;
+        self
+    }
+
+    pub fn remedy(mut self, remedy: impl Into<String>) -> Self {
+        self.0.remedy = Some(remedy.into());
+        self
+    }
+
+    /// Places it in the expression, unless something nearer to the cause already has.
+    #[cold]
+    pub fn at(mut self, offset: usize) -> Self {
+        self.0.offset.get_or_insert(offset);
+        self
+    }
+
+    pub fn within(mut self, context: &str) -> Self {
+        self.0.message.insert_str(0, context);
+        self
+    }
+
+    pub fn cause(&self) -> Cause {
+        self.0.cause
+    }
+
+    /// The error, marked in `expression`.
+    pub fn describe(self, expression: &str) -> Diagnostic {
+        let Details { message, remedy, offset, .. } = *self.0;
+        let location = offset.map(|offset| Box::new(Location::in_text("", expression, offset)));
+        Diagnostic { remedy, location, ..Diagnostic::error(message) }
+    }
+}
+
+impl From<Diagnostic> for Fault {
+    fn from(diagnostic: Diagnostic) -> Self {
+        let mut fault = Self::new(diagnostic.message);
+        fault.0.remedy = diagnostic.remedy;
+        fault
+    }
+}

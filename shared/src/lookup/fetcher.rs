@@ -1,0 +1,150 @@
+//! Gets the pages of a request from the cache or the service, or only counts the request.
+
+use std::cell::{Cell, RefCell};
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashSet};
+use futures_util::{StreamExt, TryStreamExt, stream};
+
+use super::replies::{Entry, Key};
+use super::{Estimate, Replies};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::input::Document;
+use crate::service::behaviour::RateLimit;
+use crate::service::{Dialect, Pages, Paging, PagingKind, Request, Transport};
+
+/// How many requests are sent at once to a service that sets no limit.
+const CONCURRENT: u32 = 8;
+
+/// A request whose placeholders are still to be filled, and how to read its replies.
+pub(crate) struct Target {
+    pub request: Request,
+    pub paging: Option<Paging>,
+    pub not_found: Option<u16>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ending {
+    /// No more pages were wanted, or there were none.
+    Finished,
+    /// The next page would take a request, and those are held back.
+    Held,
+}
+
+#[derive(Default)]
+pub(crate) struct Fetcher {
+    replies: Replies,
+    holds: bool,
+    dialects: HashMap<Option<String>, Dialect>,
+    /// For each behaviour, digests of the requests held back.
+    held: RefCell<HashMap<Option<String>, HashSet<u64>>>,
+    held_pages: Cell<bool>,
+}
+
+/// A [`Target`] with its behaviour's dialect at hand.
+pub(crate) struct Route<'a, T> {
+    fetcher: &'a Fetcher,
+    target: &'a Target,
+    dialect: &'a Dialect,
+    transport: &'a T,
+}
+
+impl Fetcher {
+    pub fn new(replies: Replies, holds: bool) -> Self {
+        Self { replies, holds, ..Self::default() }
+    }
+
+    pub async fn route<'a, T: Transport>(&'a mut self, target: &'a Target, transport: &'a T) -> Result<Route<'a, T>> {
+        let behaviour = &target.request.behaviour;
+        if !self.dialects.contains_key(behaviour) {
+            let dialect = Dialect::of(transport, behaviour.as_deref()).await;
+            // Counting needs no service, so the rest of a definition can be previewed without it.
+            self.dialects.insert(behaviour.clone(), if self.holds { dialect.unwrap_or_default() } else { dialect? });
+        }
+        Ok(Route { dialect: &self.dialects[behaviour], fetcher: self, target, transport })
+    }
+
+    /// `is_chained` says whether replies can lead to other requests.
+    pub fn estimate(&self, is_chained: bool) -> Option<Estimate> {
+        let mut estimate = Estimate { may_grow: is_chained || self.held_pages.get(), ..Estimate::default() };
+        for (behaviour, requests) in self.held.borrow().iter() {
+            let limit = self.dialects.get(behaviour).map_or(RateLimit::default(), |dialect| dialect.rate_limit);
+            estimate.add(requests.len() as u64, limit);
+        }
+        (estimate.requests > 0).then_some(estimate)
+    }
+}
+
+impl<T: Transport> Route<'_, T> {
+    pub fn request(&self, value_of: impl Fn(&str) -> Option<String>) -> Result<Request> {
+        let missing = |name: &str| Diagnostic::error(format!("there is no value for `%[{name}]`"));
+        self.target.request.filled(self.dialect.quotes, &mut |name| value_of(name).ok_or_else(|| missing(name)))
+    }
+
+    /// Runs as many `jobs` at once as the behaviour allows, and gives their results in order. One failure ends all.
+    pub async fn each<R, E>(&self, jobs: impl Iterator<Item = impl Future<Output = Result<R, E>>>) -> Result<Vec<R>, E> {
+        let width = self.dialect.rate_limit.concurrent.unwrap_or(CONCURRENT).max(1);
+        let numbered = jobs.enumerate().map(|(index, job)| async move { job.await.map(|result| (index, result)) });
+        let mut results: Vec<_> = stream::iter(numbered).buffer_unordered(width as usize).try_collect().await?;
+        let mut ordered: Vec<_> = results.iter().map(|_| None).collect();
+        results.drain(..).for_each(|(index, result)| ordered[index] = Some(result));
+        Ok(ordered.into_iter().flatten().collect())
+    }
+
+    /// Shows `wants_more` each page of `request`, for as long as it says so.
+    pub async fn pages(
+        &self,
+        request: &Request,
+        caller: Option<(usize, u64)>,
+        wants_more: &mut dyn FnMut(&Document) -> Result<bool>,
+    ) -> Result<Ending> {
+        let Target { paging, not_found, .. } = self.target;
+        let key = Key { request: request.clone(), paging: paging.as_ref().map(Paging::to_string), not_found: *not_found, caller };
+        let mut entry = match self.fetcher.replies.take(&key) {
+            Some(entry) => entry,
+            None if self.fetcher.holds => return Ok(self.hold(&key)),
+            None => {
+                let pages = Pages::new(request.clone(), paging.as_ref(), self.dialect)?;
+                Entry { documents: Vec::new(), rest: Some(Box::new(pages)) }
+            }
+        };
+        let ending = self.follow(&key, &mut entry, wants_more).await;
+        self.fetcher.replies.keep(key, entry);
+        ending
+    }
+
+    async fn follow(&self, key: &Key, entry: &mut Entry, wants_more: &mut dyn FnMut(&Document) -> Result<bool>) -> Result<Ending> {
+        let mut shown = 0;
+        loop {
+            match (entry.documents.get(shown), &mut entry.rest) {
+                (Some(document), _) if wants_more(document)? => shown += 1,
+                (Some(_), _) | (None, None) => return Ok(Ending::Finished),
+                (None, Some(_)) if self.fetcher.holds => return Ok(self.hold(key)),
+                (None, Some(pages)) => {
+                    let page = pages.next(self.transport).await;
+                    let is_absent = shown == 0 && key.not_found.is_some() && pages.status() == key.not_found;
+                    if !is_absent {
+                        entry.documents.extend(page.map_err(|error| explained(error, pages.status()))?);
+                    }
+                    entry.rest.take_if(|pages| is_absent || pages.is_done());
+                }
+            }
+        }
+    }
+
+    fn hold(&self, key: &Key) -> Ending {
+        let paging = self.target.paging.as_ref().or_else(|| self.dialect.paging_for(&key.request.url));
+        self.fetcher.held_pages.update(|so_far| so_far || paging.is_some_and(|paging| paging.kind != PagingKind::None));
+        let mut held = self.fetcher.held.borrow_mut();
+        held.entry(key.request.behaviour.clone()).or_default().insert(FixedState::default().hash_one(key));
+        Ending::Held
+    }
+}
+
+fn explained(error: Diagnostic, status: Option<u16>) -> Diagnostic {
+    match status {
+        Some(404) => error.with_remedy("check the URL; if this is how the service says \"no such record\", set `not_found = 404`"),
+        _ => error,
+    }
+}

@@ -1,0 +1,81 @@
+//! Puts return paths to the pages of one request, and stops at the page that holds the last answer.
+
+use super::fetcher::Route;
+use super::{Call, Ending};
+use crate::definition::{FieldType, Format};
+use crate::diagnostic::{Diagnostic, Result, quoted};
+use crate::input::Document;
+use crate::path::{Path, Tree, diagnose};
+use crate::service::{Request, Transport};
+
+/// What one set of values found.
+#[derive(Clone)]
+pub(super) enum Answer {
+    Found { text: String, kind: FieldType, matches: usize },
+    /// The path led to a null, so the record exists and later pages need not be read.
+    Blank,
+    Nothing,
+    Held,
+}
+
+pub(super) struct Search {
+    /// One for each set of values.
+    pub answers: Vec<Answer>,
+    pub pages: Vec<Document>,
+}
+
+impl Search {
+    /// All of `questions` make this same `request`, and differ only in their return paths' values.
+    pub async fn run(
+        call: &Call,
+        route: &Route<'_, impl Transport>,
+        request: &Request,
+        caller: Option<(usize, u64)>,
+        questions: &[&[String]],
+    ) -> Result<Self> {
+        let mut search = Self { answers: vec![Answer::Nothing; questions.len()], pages: Vec::new() };
+        if route.pages(request, caller, &mut |page| search.look_in(page, call, questions)).await? == Ending::Held {
+            search.open().for_each(|(_, answer)| *answer = Answer::Held);
+        }
+        Ok(search)
+    }
+
+    fn open(&mut self) -> impl Iterator<Item = (usize, &mut Answer)> {
+        self.answers.iter_mut().enumerate().filter(|(_, answer)| matches!(answer, Answer::Nothing))
+    }
+
+    /// Whether any question is still open afterwards.
+    fn look_in(&mut self, page: &Document, call: &Call, questions: &[&[String]]) -> Result<bool> {
+        let (format, text) = (page.format()?, page.text()?);
+        let (path, tree) = (call.path_for(format, &page.name)?, Tree::parse(format, &page.name, &text)?);
+        for (index, answer) in self.open() {
+            let bind = |path: &Path| path.bind(|name| call.value_of(name, questions[index]));
+            let every = call.every.as_ref().filter(|_| format == Format::Json).unwrap_or(path);
+            *answer = find(&tree, &bind(path)?, &bind(every)?);
+        }
+        self.pages.push(page.clone());
+        Ok(self.open().next().is_some())
+    }
+
+    /// Why the return path found nothing for `values`.
+    pub fn diagnosis(&self, call: &Call, values: &[String]) -> Diagnostic {
+        let Some(page) = self.pages.first() else { return Diagnostic::warning("the service has no such record") };
+        let path = page.format().and_then(|format| call.path_for(format, &page.name)?.bind(|name| call.value_of(name, values)));
+        path.map_or_else(|error| error, |path| {
+            let plain = || Diagnostic::warning(format!("{} finds no value in the reply", quoted(&path.to_string())));
+            diagnose::path(&path, &self.pages).unwrap_or_else(plain)
+        })
+    }
+}
+
+fn find(tree: &Tree, path: &Path, every: &Path) -> Answer {
+    let roots = tree.roots();
+    let Some(found) = roots.iter().find_map(|root| tree.first_value(path, *root)) else { return Answer::Nothing };
+    let Some(text) = found.text else { return Answer::Blank };
+    let kind = match &*text {
+        _ if found.quoted || path.format() == Format::Xml => FieldType::Text,
+        "true" | "false" => FieldType::Boolean,
+        _ => FieldType::Decimal,
+    };
+    Answer::Found { text: text.into(), kind, matches: roots.iter().map(|root| tree.values(every, *root).len()).sum() }
+}

@@ -1,0 +1,96 @@
+//! The values of a definition's parameters in one run.
+
+use jiff::Timestamp;
+
+use super::calculation::Writer;
+use crate::definition::{Definition, FieldType, Parameter};
+use crate::diagnostic::{Diagnostic, Result, closest, listed, quoted};
+use crate::expression::{Answers, Arena, Fault, Frame, Kind, Program, Scope, Value};
+use crate::lookup::Asker;
+
+/// Each parameter's value, and the moment that `Now` stands for throughout the run.
+#[derive(Clone, Debug, Default)]
+pub struct Parameters {
+    values: Vec<(String, FieldType, Option<String>)>,
+    now: Timestamp,
+}
+
+impl Parameters {
+    /// The `given` values by name, and the defaults for the rest.
+    pub fn new(definition: &Definition, given: &[(String, String)], now: Timestamp) -> Result<Self> {
+        let names = || definition.parameters.keys().map(String::as_str);
+        if let Some((unknown, _)) = given.iter().find(|(name, _)| !names().any(|known| known.eq_ignore_ascii_case(name))) {
+            let error = Diagnostic::error(format!("the definition has no parameter named {}", quoted(unknown)));
+            return Err(error.with_remedy(match closest(unknown, names()) {
+                Some(meant) => format!("did you mean {}?", quoted(meant)),
+                None if definition.parameters.is_empty() => "declare it under `[parameters]`".into(),
+                None => format!("it has {}", listed(names())),
+            }));
+        }
+        let mut parameters = Self { values: Vec::new(), now };
+        for (name, parameter) in &definition.parameters {
+            let given = given.iter().rfind(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+            let value = parameters.value(definition, parameter, given.or(parameter.default.as_ref()));
+            let value = value.map_err(|error| Diagnostic { message: format!("parameter {name}: {}", error.message), ..error })?;
+            parameters.values.push((name.clone(), parameter.kind, value));
+        }
+        Ok(parameters)
+    }
+
+    fn value(&self, definition: &Definition, parameter: &Parameter, text: Option<&String>) -> Result<Option<String>> {
+        let (arena, mut space, writer) = (Arena::default(), String::new(), Writer::new(parameter.kind, None)?);
+        let mut cell = |value| writer.cell(value, &arena, &mut space).map(|cell| cell.map(String::from));
+        match (text, &parameter.expression) {
+            (Some(text), _) => cell(Value::Text(text)).map_err(|fault| {
+                fault.remedy("write a number as 1234.5, a date as 2026-03-29, and a Boolean as true or false").describe("")
+            }),
+            (None, Some(expression)) => {
+                let (asker, scratch) = (Asker::default(), Arena::default());
+                let frame = self.frame(&asker);
+                let calculated = compile_default(definition, self.values.len(), expression).and_then(|program| {
+                    let value = program.evaluate(&frame, 0, &scratch)?;
+                    writer.cell(value, &scratch, &mut String::new()).map(|cell| cell.map(String::from))
+                });
+                calculated.map_err(|fault| fault.describe(expression))
+            }
+            (None, None) => Err(Diagnostic::error("it has no default, and no value is given")
+                .with_remedy("set it with --param NAME=VALUE, or in its box under Parameters")),
+        }
+    }
+
+    /// The value for the placeholder `%[name]` in a source. A null is empty.
+    pub fn text(&self, name: &str) -> Result<String> {
+        let found = self.values.iter().find(|(other, ..)| other.eq_ignore_ascii_case(name));
+        found.map(|(.., value)| value.clone().unwrap_or_default()).ok_or_else(|| {
+            let remedy = match closest(name, self.values.iter().map(|(name, ..)| name.as_str())) {
+                Some(meant) => format!("did you mean `%[{meant}]`?"),
+                None => "add it to the definition's parameters".into(),
+            };
+            Diagnostic::error(format!("there is no parameter for `%[{name}]`")).with_remedy(remedy)
+        })
+    }
+
+    /// Refuses values that were worked out for another definition.
+    pub(super) fn cover(&self, definition: &Definition) -> Result<()> {
+        match self.values.iter().map(|(name, ..)| name).eq(definition.parameters.keys()) {
+            true => Ok(()),
+            false => Err(Diagnostic::error("the run has no values for the definition's parameters")),
+        }
+    }
+
+    /// A frame with no rows.
+    pub(super) fn frame<'a>(&'a self, answers: &'a dyn Answers) -> Frame<'a> {
+        let values = self.values.iter().map(|(_, kind, cell)| cell.as_ref().map_or(Value::Null, |cell| Value::of_cell(cell, *kind)));
+        let (inputs, ancestors, descendants) = Default::default();
+        Frame { inputs, ancestors, descendants, parameters: values.collect(), now: self.now, answers }
+    }
+}
+
+/// Compiles the default of the `index`th parameter.
+pub(super) fn compile_default(definition: &Definition, index: usize, expression: &str) -> Result<Program, Fault> {
+    let program = Program::compile(expression, Scope::of_parameters(definition), Kind::Any)?;
+    if program.needs.parameters.iter().any(|&used| used >= index) {
+        return Err(Fault::new("a default can use only the parameters before its own").at(0));
+    }
+    Ok(program)
+}

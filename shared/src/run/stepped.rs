@@ -1,0 +1,161 @@
+//! The step that reads a transaction from its own URL, once for each parent row.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
+use super::Context;
+use super::chunk::Chunk;
+use crate::definition::{Definition, Transaction};
+use crate::diagnostic::{Diagnostic, Result, counted, grouped};
+use crate::expression::{Arena, Cause, Kind, Program, Scope, reference};
+use crate::input::Document;
+use crate::lookup::{Asker, Ending, Target};
+use crate::read::{self, OnMisfit, Reader};
+use crate::service::{Request, Transport, template};
+
+pub(super) struct Stepped {
+    parent: usize,
+    /// The run's table for each of the reader's, the stepped one first.
+    family: Vec<usize>,
+    target: Target,
+    /// Each placeholder, and the program that gives its value in a parent row.
+    placeholders: Vec<(String, Program)>,
+    reader: Reader,
+    /// Set to keep the replies, for at most so many more parents, instead of reading them.
+    pub sample: Option<(Vec<Document>, usize)>,
+    /// Parents for which nothing was asked, since the URL needs a value that is null.
+    skipped: u64,
+}
+
+/// The definition that reads the replies of the stepped transaction `table`, which is its root.
+pub(super) fn reply_definition(definition: &Definition, table: usize) -> Definition {
+    let mut transactions: Vec<_> = definition.family(table).into_iter().map(|one| definition.transactions[one].clone()).collect();
+    let Transaction { name, path, nested, filter, fields, acknowledged, .. } = std::mem::take(&mut transactions[0]);
+    transactions[0] = Transaction { name, nested, filter, fields, acknowledged, ..Transaction::default() };
+    Definition { entry_point: path.unwrap_or_default(), source: None, transactions, ..definition.clone() }
+}
+
+impl Stepped {
+    pub fn new(definition: &Definition, table: usize, parent: usize, on_misfit: OnMisfit) -> Result<Self> {
+        let Transaction { url, behaviour, headers, paging, not_found, .. } = &definition.transactions[table];
+        let behaviour = behaviour.as_deref().or_else(|| definition.source.as_ref()?.behaviour.as_deref());
+        let request = Request::get(behaviour, url.as_deref().unwrap_or_default(), headers);
+        let compile = |name: &str| {
+            let text = reference(name);
+            let program = Program::compile(&text, Scope::of_transaction(definition, parent), Kind::Any);
+            program.map(|program| (name.into(), program)).map_err(|fault| Diagnostic { location: None, ..fault.describe(&text) })
+        };
+        Ok(Self {
+            parent,
+            family: definition.family(table),
+            placeholders: request.placeholders().map(compile).collect::<Result<_>>()?,
+            target: Target { request, paging: paging.clone(), not_found: *not_found },
+            reader: Reader::new(&reply_definition(definition, table), read::Options { on_misfit, ..read::Options::default() })?,
+            sample: None,
+            skipped: 0,
+        })
+    }
+
+    pub fn table(&self) -> usize {
+        self.family[0]
+    }
+
+    pub fn programs(&self) -> impl Iterator<Item = &Program> {
+        self.placeholders.iter().map(|(_, program)| program)
+    }
+
+    pub async fn apply(&mut self, chunk: &mut Chunk, context: &mut Context, transport: &impl Transport) -> Result<()> {
+        let mut parents = self.values(chunk, context)?;
+        if let Some((_, room)) = &mut self.sample {
+            parents.truncate(*room);
+            *room -= parents.len();
+        }
+        let Some(&(first, _)) = parents.first() else { return Ok(()) };
+        let (name, parent) = (&context.tables[self.table()].name, &context.tables[self.parent].name);
+        let failed = |id: u64, error: Diagnostic| {
+            let message = format!("{name}, for row {} of {parent}: {}", grouped(id), error.message);
+            Diagnostic { message, ..error }.about(name, None)
+        };
+        let route = context.fetcher.route(&self.target, transport).await.map_err(|error| failed(first, error))?;
+
+        let (mut requests, mut askers, mut wanted) = (IndexSet::<Request, RandomState>::default(), Vec::new(), Vec::new());
+        for (id, values) in &parents {
+            let value_of = |name: &str| Some(values[self.placeholders.iter().position(|(other, _)| other == name)?].clone());
+            let (index, is_new) = requests.insert_full(route.request(value_of).map_err(|error| failed(*id, error))?);
+            askers.extend(is_new.then_some(*id));
+            wanted.push((*id, index));
+        }
+        let route = &route;
+        let fetches = requests.iter().zip(askers).map(|(request, id)| async move {
+            let mut pages = Vec::new();
+            let mut keep = |page: &Document| {
+                pages.push(page.clone());
+                Ok(true)
+            };
+            let ending = route.pages(request, None, &mut keep).await.map_err(|error| failed(id, error))?;
+            Ok::<_, Diagnostic>((ending == Ending::Finished).then_some(pages))
+        });
+        let replies = route.each(fetches).await?;
+
+        for (id, index) in wanted {
+            match (&replies[index], &mut self.sample) {
+                (None, _) => chunk.tables[self.table()].is_uncertain = true,
+                (Some(pages), Some((sample, _))) => sample.extend_from_slice(pages),
+                (Some(pages), None) => pages.iter().try_for_each(|page| self.read(page, id, chunk)).map_err(|error| failed(id, error))?,
+            }
+        }
+        Ok(())
+    }
+
+    /// The `_id` and the placeholders' values of each parent row that has all that its URL needs.
+    fn values(&mut self, chunk: &mut Chunk, context: &Context) -> Result<Vec<(u64, Vec<String>)>> {
+        let (asker, arena, mut is_uncertain) = (Asker::default(), Arena::default(), false);
+        let frames: Vec<_> = self.programs().map(|program| chunk.frame(program, context, &asker)).collect();
+        let in_url: Vec<_> = template::placeholders(&self.target.request.url).collect();
+        let mut parents = Vec::new();
+        'rows: for (row, id) in chunk.tables[self.parent].batch.ids.iter().enumerate() {
+            let mut values = Vec::new();
+            for ((name, program), frame) in self.placeholders.iter().zip(&frames) {
+                match program.evaluate(frame, row, &arena) {
+                    Ok(value) if !value.is_null() || !in_url.contains(&name.as_str()) => {
+                        values.push(value.spelling());
+                        continue;
+                    }
+                    Err(fault) if fault.cause() == Cause::Waiting => is_uncertain = true,
+                    _ => self.skipped += 1,
+                }
+                continue 'rows;
+            }
+            parents.push((*id, values));
+        }
+        chunk.tables[self.table()].is_uncertain |= is_uncertain;
+        Ok(parents)
+    }
+
+    fn read(&mut self, page: &Document, parent_id: u64, chunk: &mut Chunk) -> Result<()> {
+        self.reader.start(page)?;
+        while let Some(batches) = self.reader.next_batches()? {
+            for mut batch in batches {
+                if batch.table == 0 {
+                    batch.parent_ids = vec![parent_id; batch.len()];
+                }
+                batch.table = self.family[batch.table];
+                batch.source = chunk.tables[self.parent].batch.source.clone();
+                chunk.append(batch);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, context: &Context) -> Result<Vec<Diagnostic>> {
+        let (name, parent) = (&context.tables[self.table()].name, &context.tables[self.parent].name);
+        let mut diagnostics = if self.reader.bytes_read() > 0 { self.reader.finish()?.diagnostics } else { Vec::new() };
+        diagnostics.iter_mut().filter_map(|one| one.fix.as_mut()).for_each(|fix| super::discovery::redirect(&mut fix.edits, name));
+        if self.skipped > 0 {
+            let rows = counted(self.skipped, "row");
+            let message = format!("{name} was not read for {rows} of {parent}, which had no value for its URL");
+            diagnostics.push(Diagnostic::warning(message).about(name, None));
+        }
+        Ok(diagnostics)
+    }
+}
