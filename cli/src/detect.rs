@@ -1,17 +1,19 @@
 //! `pleach detect`: a definition for some documents.
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use pleach_core::Result;
+use pleach_core::changes::{Change, Kind};
 use pleach_core::definition::{Namespaces, Source};
 use pleach_core::detect::{self, Detection};
 use pleach_core::diagnostic::{counted, printable};
 use pleach_core::summary::{Summary, Survey};
+use pleach_core::{Definition, Result, run};
 
 use crate::output::{print, say};
 use crate::progress::Progress;
 use crate::service::source::Purpose;
-use crate::source::{self, Sources};
+use crate::source::{self, Saved, Sources};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -23,6 +25,9 @@ pub struct Arguments {
     source: source::Arguments,
     #[command(flatten)]
     choices: Choices,
+    /// A definition to print again, with the fields that the replies of its stepped transactions have
+    #[arg(long, short, value_name = "FILE", conflicts_with_all = ["entry_point", "text"])]
+    definition: Option<PathBuf>,
 }
 
 /// The options that steer detection.
@@ -55,7 +60,34 @@ pub fn survey(sources: &Sources) -> Result<Summary> {
     Ok(survey.finish())
 }
 
+/// How the replies of all stepped reads differ from the definition.
+pub fn stepped_changes(definition: &Definition, source: &source::Arguments, sources: &Sources) -> Result<Vec<Change>> {
+    let (connection, options) = (source.web.options.connect()?, sources.run_options());
+    connection.runtime.block_on(run::stepped_changes(
+        definition,
+        &sources.documents,
+        &options,
+        usize::MAX,
+        &connection.client,
+    ))
+}
+
+fn complete_stepped(path: &Path, source: &source::Arguments) -> Result<ExitCode> {
+    let saved = Saved::load(path)?;
+    let (sources, mut definition) = (source.open_for(Some(&saved), Purpose::Detection)?, saved.definition.clone());
+    // One stepped transaction's new fields may be what the next one's URL needs.
+    for _ in saved.definition.transactions.iter().filter(|transaction| transaction.url.is_some()) {
+        let changes = stepped_changes(&definition, source, &sources)?;
+        let added = changes.iter().filter(|change| matches!(change.kind, Kind::FieldAdded | Kind::TransactionAdded));
+        definition.apply_all(added.flat_map(|change| change.edits(change.proposed())))?;
+    }
+    print(definition.update_toml(&saved.text)?).map(|()| ExitCode::SUCCESS)
+}
+
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    if let Some(path) = &arguments.definition {
+        return complete_stepped(path, &arguments.source);
+    }
     let sources = arguments.source.open_for(None, Purpose::Detection)?;
     let Detection { mut definition, candidates, mut diagnostics } = arguments.choices.detect(&sources)?;
     if let Some(source) = &sources.web {
@@ -63,6 +95,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     } else if arguments.source.encoding.is_some() {
         definition.source = Some(Source { encoding: arguments.source.encoding, ..Source::default() });
     }
+    let definition = arguments.source.parameters.declared_in(definition);
     print(definition.to_toml())?;
     diagnostics.iter().for_each(say);
     if candidates.len() > 1 {

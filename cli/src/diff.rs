@@ -9,7 +9,7 @@ use pleach_core::diagnostic::{counted, printable};
 use pleach_core::path::diagnose;
 
 use crate::choice::Choice;
-use crate::detect::survey;
+use crate::detect::{stepped_changes, survey};
 use crate::output::{print, say};
 use crate::source::{self, Saved};
 
@@ -39,7 +39,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let saved = Saved::load(&arguments.definition)?;
     let sources = arguments.source.open(Some(&saved))?;
     let summary = survey(&sources)?;
-    let changes = compare_values(&saved.definition, &summary, &sources.documents)?;
+    let mut changes = compare_values(&saved.definition, &summary, &sources.documents)?;
+    changes.extend(stepped_changes(&saved.definition, &arguments.source, &sources)?);
     let choose = |words: &Option<Vec<String>>| words.as_ref().map(|words| Choice::new(words, &KINDS, changes.len()));
     let (apply, acknowledge) = (choose(&arguments.apply), choose(&arguments.acknowledge));
     let decide = |(index, change): (usize, &Change)| {

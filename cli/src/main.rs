@@ -4,7 +4,9 @@ mod choice;
 mod completions;
 mod detect;
 mod diff;
+mod lookup;
 mod output;
+mod parameters;
 mod page;
 mod preview;
 mod progress;
@@ -41,6 +43,8 @@ enum Command {
     Read(read::Arguments),
     /// Print what a JPath or XPath finds, each result as a line of JSON
     Query(query::Arguments),
+    /// Test a lookup, and print the value that it finds
+    Lookup(lookup::Arguments),
     /// Connect a behaviour that uses OAuth
     Login(service::login::Arguments),
     /// Print ready behaviours for well-known services
@@ -60,6 +64,7 @@ fn main() -> ExitCode {
         Command::Detect(arguments) => detect::run(arguments),
         Command::Read(arguments) => read::run(arguments),
         Command::Query(arguments) => query::run(arguments),
+        Command::Lookup(arguments) => lookup::run(arguments),
         Command::Login(arguments) => service::login::run(arguments),
         Command::Preset(arguments) => service::preset::run(arguments),
         Command::Diff(arguments) => diff::run(arguments),

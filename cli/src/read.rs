@@ -6,15 +6,21 @@ use std::process::ExitCode;
 use pleach_core::advice::Adviser;
 use pleach_core::definition::FieldType;
 use pleach_core::diagnostic::{counted, printable};
-use pleach_core::read::{self, Reader};
-use pleach_core::{Definition, Result};
+use pleach_core::lookup::Estimate;
+use pleach_core::read;
+use pleach_core::run::{self, Run};
+use pleach_core::{Definition, Diagnostic, Result};
 
 use crate::detect::Choices;
 use crate::output::{self, print, say};
 use crate::preview::Preview;
 use crate::progress::Progress;
+use crate::service::Connection;
 use crate::service::source::Purpose;
-use crate::source::{self, Saved};
+use crate::source::{self, Saved, Sources};
+
+/// A run that needs this many requests for its lookups and stepped reads says so first, and a preview sends none.
+const MANY_REQUESTS: u64 = 100;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -35,6 +41,9 @@ pub struct Arguments {
     /// What becomes of a value that does not fit its field's type
     #[arg(long, value_name = "CHOICE", default_value = "fail")]
     on_misfit: OnMisfit,
+    /// Only print how many requests the lookups and stepped reads need, and how long rate limits make that
+    #[arg(long)]
+    estimate: bool,
     #[command(flatten)]
     output: output::Arguments,
 }
@@ -50,40 +59,55 @@ enum OnMisfit {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let is_preview = arguments.output.format().is_none();
     let saved = arguments.definition.as_deref().map(Saved::load).transpose()?;
+    // A mistake in an expression should cost no request.
+    saved.iter().try_for_each(|saved| run::check(&saved.definition))?;
     let sources =
         arguments.source.open_for(saved.as_ref(), if is_preview { Purpose::Preview } else { Purpose::Run })?;
     let (definition, mut diagnostics) = match saved {
         Some(saved) => (with_choices(saved.definition, &arguments.choices), Vec::new()),
-        None => arguments.choices.detect(&sources).map(|found| (found.definition, found.diagnostics))?,
+        None => arguments
+            .choices
+            .detect(&sources)
+            .map(|found| (arguments.source.parameters.declared_in(found.definition), found.diagnostics))?,
     };
     let on_misfit = match arguments.on_misfit {
         OnMisfit::Fail if is_preview => read::OnMisfit::Keep,
         OnMisfit::Fail => read::OnMisfit::Fail,
         OnMisfit::Null => read::OnMisfit::Null,
     };
-    let options = read::Options { on_misfit, whole_records: false, several_files: sources.several_files };
-    let mut reader = Reader::new(&definition, options)?;
-    let tables = reader.tables().to_vec();
+    let connection = arguments.source.web.options.connect()?;
+    let mut options = run::Options { on_misfit, ..sources.run_options() };
+    let estimate = estimate(&definition, &sources, &options, connection)?;
+    if arguments.estimate {
+        return print(format_args!("{estimate}\n")).map(|()| ExitCode::SUCCESS);
+    } else if estimate.requests >= MANY_REQUESTS {
+        let note = Diagnostic::note(format!("lookups and stepped reads need {estimate}"));
+        say(if is_preview {
+            note.with_remedy("this preview sends none of them; add --out or --format to run them")
+        } else {
+            note
+        });
+        options.hold_requests = is_preview;
+    }
+    let run = Run::new(&definition, options)?;
+    let tables = run.tables().to_vec();
     let (mut export, mut preview) = (arguments.output.open(&tables, &sources.documents)?, Preview::new(&tables));
 
     let mut adviser = Adviser::new(&definition);
 
     let progress = Progress::new("Reading", sources.size());
-    for document in &sources.documents {
-        reader.start(document)?;
-        while let Some(batches) = reader.next_batches()? {
-            match &mut export {
-                Some(export) => export.write(batches)?,
-                None => batches.iter().for_each(|batch| {
-                    preview.add(batch);
-                    adviser.add(batch);
-                }),
-            }
-            progress.set(reader.bytes_read());
+    let report = connection.runtime.block_on(run.read(&sources.documents, &connection.client, |batches, bytes| {
+        match &mut export {
+            Some(export) => export.write(batches)?,
+            None => batches.iter().for_each(|batch| {
+                preview.add(batch);
+                adviser.add(batch);
+            }),
         }
-    }
+        progress.set(bytes);
+        Ok(())
+    }))?;
     drop(progress);
-    let report = reader.finish()?;
     diagnostics.retain(|diagnostic| !report.diagnostics.contains(diagnostic));
     diagnostics.extend(report.diagnostics);
     match export {
@@ -99,6 +123,21 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Reads the source once without sending anything, which costs little beside the requests.
+fn estimate(
+    definition: &Definition,
+    sources: &Sources,
+    options: &run::Options,
+    connection: &Connection,
+) -> Result<Estimate> {
+    let run = Run::new(definition, run::Options { hold_requests: true, ..options.clone() })?;
+    if !run.makes_requests() {
+        return Ok(Estimate::default());
+    }
+    let report = connection.runtime.block_on(run.read(&sources.documents, &connection.client, |_, _| Ok(())))?;
+    Ok(report.held.unwrap_or_default())
 }
 
 /// The options override what a saved definition says.

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use pleach_core::definition::Source;
 use pleach_core::diagnostic::quoted;
 use pleach_core::input::Content;
+use pleach_core::lookup::Replies;
+use pleach_core::run::{self, Parameters};
 use pleach_core::service::is_absolute;
 use pleach_core::{Definition, Diagnostic, Document, Result};
 use pleach_proxy::Spool;
@@ -24,6 +26,8 @@ pub struct Arguments {
     #[arg(long, value_name = "LABEL")]
     pub encoding: Option<String>,
     #[command(flatten)]
+    pub parameters: crate::parameters::Arguments,
+    #[command(flatten)]
     pub web: web::Arguments,
 }
 
@@ -34,6 +38,9 @@ pub struct Sources {
     pub several_files: bool,
     /// How they were fetched, if they are the pages of one URL.
     pub web: Option<Source>,
+    pub parameters: Parameters,
+    /// What lookups and stepped reads have fetched for them.
+    pub replies: Replies,
 }
 
 /// A definition, and the file that it was read from.
@@ -79,11 +86,11 @@ impl Arguments {
         let definition = saved.map(|saved| &saved.definition);
         let own = definition.and_then(|definition| definition.source.as_ref());
         let encoding = self.encoding.as_ref().or(own.and_then(|source| source.encoding.as_ref()));
+        let parameters = self.parameters.values(definition, &self.web.options.connect()?.client)?;
         let mut web = None;
         let mut fetch = |url: Option<&str>| {
             let source = web.insert(Source { encoding: encoding.cloned(), ..self.web.source(url, own) });
-            let mut no_value = |name: &str| Err(Diagnostic::error(format!("the source has no value for `%[{name}]`")));
-            self.web.fetch(source, definition, purpose, &mut no_value)
+            self.web.fetch(source, definition, purpose, &mut |name| parameters.text(name))
         };
         let mut documents = Vec::new();
         for source in &self.sources {
@@ -103,11 +110,26 @@ impl Arguments {
         }
         documents.iter_mut().for_each(|document| document.encoding = encoding.cloned());
         let web = web.filter(|_| self.sources.len() <= 1);
-        Ok(Sources { several_files: documents.len() > 1 && web.is_none(), documents, web })
+        Ok(Sources {
+            several_files: documents.len() > 1 && web.is_none(),
+            documents,
+            web,
+            parameters,
+            replies: Replies::default(),
+        })
     }
 }
 
 impl Sources {
+    pub fn run_options(&self) -> run::Options {
+        run::Options {
+            several_files: self.several_files,
+            parameters: self.parameters.clone(),
+            replies: self.replies.clone(),
+            ..Default::default()
+        }
+    }
+
     pub fn size(&self) -> u64 {
         self.documents.iter().map(Document::size).sum()
     }

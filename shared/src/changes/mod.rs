@@ -70,6 +70,10 @@ impl Change {
         if matches!(self.kind, Kind::TransactionGone | Kind::FieldGone) { Decision::Skip } else { Decision::Apply }
     }
 
+    pub(crate) fn edits_mut(&mut self) -> &mut [Edit] {
+        &mut self.apply
+    }
+
     /// The edits that carry out `decision`. Those of all the changes of one comparison can be made together.
     pub fn edits(&self, decision: Decision) -> &[Edit] {
         match decision {

@@ -52,7 +52,9 @@ pub fn complete(text: &str, caret: usize, scope: Scope) -> Completions {
 fn context(text: &str) -> (usize, Vec<&str>) {
     let (mut done, mut name, mut calls) = (0, "", Vec::new());
     loop {
-        let Ok((token, place)) = token::next(text, done) else { return (text.len() - text[done..].trim_start().len(), calls) };
+        let Ok((token, place)) = token::next(text, done) else {
+            return (text.len() - text[done..].trim_start().len(), calls);
+        };
         match token {
             Token::End => return (text.len(), calls),
             Token::Open => calls.push(name),
@@ -109,7 +111,9 @@ fn quoted_names(signature: &str, scope: Scope) -> Vec<Completion> {
         for transaction in related.into_iter().map(|table| &definition.transactions[table]) {
             offers.push(offer(literal(&transaction.name), "transaction"));
             let fields = transaction.fields.iter().filter(|_| signature.contains("(field"));
-            offers.extend(fields.map(|field| offer(literal(&field.name), format!("{}, from {}", field.kind, transaction.name))));
+            offers.extend(
+                fields.map(|field| offer(literal(&field.name), format!("{}, from {}", field.kind, transaction.name))),
+            );
         }
     }
     offers

@@ -80,7 +80,9 @@ impl<'a> Row<'a> {
         match node {
             Node::Constant(value) => Ok(*value),
             Node::Text(text) => Ok(Value::Text(text)),
-            Node::Input { slot, ancestor: None } if let Cell::Known(value) = self.frame.inputs[*slot][self.index] => Ok(value),
+            Node::Input { slot, ancestor: None } if let Cell::Known(value) = self.frame.inputs[*slot][self.index] => {
+                Ok(value)
+            }
             _ => self.calculated(node),
         }
     }
@@ -135,7 +137,8 @@ impl<'a> Row<'a> {
         let mut left = self.value(first)?;
         for (operator, right) in rest {
             if !operator.is_settled_by(&left) {
-                left = operator.apply(left, self.value(&right.node)?, self.arena).map_err(|fault| fault.at(right.at))?;
+                left =
+                    operator.apply(left, self.value(&right.node)?, self.arena).map_err(|fault| fault.at(right.at))?;
             }
         }
         Ok(left)
@@ -192,7 +195,8 @@ impl<'a> Row<'a> {
     #[inline(never)]
     fn aggregate(&self, kind: Aggregate, group: usize, each: &'a Placed, separator: &'a Node) -> Outcome<'a> {
         let mut waiting = false;
-        let outcomes = self.frame.descendants[group].below(self.index).map(|index| Row { index, ..*self }.value(&each.node));
+        let outcomes =
+            self.frame.descendants[group].below(self.index).map(|index| Row { index, ..*self }.value(&each.node));
         // Going on past a row that waits lets the lookups of all the rows be asked together.
         let mut values = outcomes.filter(|outcome| match outcome {
             Err(fault) if fault.cause() == Cause::Waiting => {

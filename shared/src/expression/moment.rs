@@ -111,7 +111,7 @@ impl Moment {
         }
     }
 
-    pub fn plus(self, count: i64, interval: Interval) -> Result<Self, Fault> {
+    pub(super) fn plus(self, count: i64, interval: Interval) -> Result<Self, Fault> {
         let months = |each: i64| self.clock.checked_add(Span::new().try_months(count.checked_mul(each)?).ok()?).ok();
         let duration = |each: i64| count.checked_mul(each).map(SignedDuration::from_secs);
         let days = |each: i64| {

@@ -108,11 +108,14 @@ impl Operator {
             (Self::Add, Value::Text(first), Value::Text(second)) => {
                 if Number::parse(first).is_some() && Number::parse(second).is_some() {
                     let message = format!("`+` could add or join the texts {} and {}", quoted(first), quoted(second));
-                    return Err(Fault::new(message).remedy("join them with &, or convert each with CDec(…) to add them"));
+                    return Err(
+                        Fault::new(message).remedy("join them with &, or convert each with CDec(…) to add them")
+                    );
                 }
                 joined(left, right, arena)
             }
-            (Self::Add, Value::Date(date), Value::Number(days)) | (Self::Add, Value::Number(days), Value::Date(date)) => {
+            (Self::Add, Value::Date(date), Value::Number(days))
+            | (Self::Add, Value::Number(days), Value::Date(date)) => {
                 date.plus(days.to_i64(arena)?, Interval::Day).map(Value::Date)
             }
             (Self::Subtract, Value::Date(date), Value::Number(days)) => {
@@ -120,7 +123,8 @@ impl Operator {
             }
             (Self::Subtract, Value::Date(later), Value::Date(earlier)) => days_between(earlier, later, arena),
             _ => {
-                let fault = Fault::new(format!("`{}` can't take {} and {}", self.spelling(), left.kind(), right.kind()));
+                let fault =
+                    Fault::new(format!("`{}` can't take {} and {}", self.spelling(), left.kind(), right.kind()));
                 Err(match (self, [left.kind(), right.kind()].contains(&Kind::Text)) {
                     (Self::Add, true) => fault.remedy("join them with &, or convert the text with CDec(…) to add it"),
                     (_, true) => fault.remedy(Kind::Number.how_to_get()),
@@ -195,7 +199,8 @@ fn truth(value: Value, operator: &str) -> Result<Option<bool>, Fault> {
     match value {
         Value::Boolean(truth) => Ok(Some(truth)),
         Value::Null => Ok(None),
-        _ => Err(Fault::new(format!("`{operator}` needs True or False, not {}", value.kind())).remedy(Kind::Boolean.how_to_get())),
+        _ => Err(Fault::new(format!("`{operator}` needs True or False, not {}", value.kind()))
+            .remedy(Kind::Boolean.how_to_get())),
     }
 }
 

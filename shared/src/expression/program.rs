@@ -66,7 +66,10 @@ pub(super) enum Node {
     Constant(Value<'static>),
     Text(String),
     LargeNumber(String),
-    Input { slot: usize, ancestor: Option<usize> },
+    Input {
+        slot: usize,
+        ancestor: Option<usize>,
+    },
     Parameter(usize),
     Now,
     Negate(Box<Placed>),
@@ -74,15 +77,33 @@ pub(super) enum Node {
     /// Each operand is placed at its operator.
     Chain(Box<Node>, Vec<(Operator, Placed)>),
     Join(Vec<Node>),
-    Call { function: &'static Eager, arguments: Vec<Placed>, at: usize },
+    Call {
+        function: &'static Eager,
+        arguments: Vec<Placed>,
+        at: usize,
+    },
     /// The value beside the first condition that holds.
     Switch(Vec<(Placed, Node)>, Box<Node>),
     Choose(Box<Placed>, Vec<Node>),
     Coalesce(Vec<Node>),
-    Check { condition: Box<Placed>, message: Box<Node> },
-    Aggregate { kind: Aggregate, group: usize, each: Box<Placed>, separator: Box<Node> },
+    Check {
+        condition: Box<Placed>,
+        message: Box<Node>,
+    },
+    Aggregate {
+        kind: Aggregate,
+        group: usize,
+        each: Box<Placed>,
+        separator: Box<Node>,
+    },
     /// `id` gives the `_id` of the row that asks.
-    Lookup { call: usize, id: Box<Node>, values: Vec<Node>, required: Box<Placed>, at: usize },
+    Lookup {
+        call: usize,
+        id: Box<Node>,
+        values: Vec<Node>,
+        required: Box<Placed>,
+        at: usize,
+    },
 }
 
 impl Input {

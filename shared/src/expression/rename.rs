@@ -26,7 +26,8 @@ pub fn rename(definition: &mut Definition, name: Name, new: &str) {
         renamer.in_expression(parameter.expression.as_mut(), everywhere);
     }
     if let Some(source) = &mut definition.source {
-        renamer.in_templates(source.url.iter_mut().chain(&mut source.body).chain(source.headers.values_mut()), everywhere);
+        renamer
+            .in_templates(source.url.iter_mut().chain(&mut source.body).chain(source.headers.values_mut()), everywhere);
     }
     let mut calls = Vec::new();
     for (index, transaction) in definition.transactions.iter_mut().enumerate() {
@@ -69,7 +70,9 @@ impl Renamer<'_> {
 
     fn in_templates<'t>(&self, templates: impl Iterator<Item = &'t mut String>, scope: Scope) {
         let meant = match self.name {
-            Name::Field { transaction, field } => Meaning::Column(Input { table: transaction, source: Source::Field(field) }),
+            Name::Field { transaction, field } => {
+                Meaning::Column(Input { table: transaction, source: Source::Field(field) })
+            }
             Name::Parameter(index) => Meaning::Parameter(index),
             Name::Transaction(_) | Name::Lookup(_) => return,
         };

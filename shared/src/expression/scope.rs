@@ -60,7 +60,8 @@ impl<'d> Scope<'d> {
         let own = self.field.filter(|_| self.transaction == Some(table));
         let fields = transaction.fields.iter().enumerate().filter(move |(index, _)| Some(*index) != own);
         let keys = [Some(Key::Id), transaction.parent.as_ref().map(|_| Key::Parent), Some(Key::Source)];
-        let keys = keys.into_iter().flatten().map(|key| (crate::definition::KEY_COLUMNS[key as usize], Source::Key(key)));
+        let keys =
+            keys.into_iter().flatten().map(|key| (crate::definition::KEY_COLUMNS[key as usize], Source::Key(key)));
         let sources = fields.map(|(index, field)| (field.name.as_str(), Source::Field(index))).chain(keys);
         sources.map(move |(name, source)| (name, Meaning::Column(Input { table, source })))
     }
@@ -115,7 +116,8 @@ impl<'d> Scope<'d> {
             return fault.remedy(format!("{} has one in each of its rows: combine them, as in {sum}", quoted(below)));
         }
         let names = || self.names().map(|(name, _)| name);
-        let spaced = || names().find(|other| other.split([' ', '-', '.']).next().is_some_and(|word| same_name(word, name)));
+        let spaced =
+            || names().find(|other| other.split([' ', '-', '.']).next().is_some_and(|word| same_name(word, name)));
         match spaced().or_else(|| closest(name, names())) {
             Some(meant) => fault.remedy(format!("did you mean {}?", reference(meant))),
             None => fault,

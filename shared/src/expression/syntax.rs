@@ -40,7 +40,9 @@ pub(super) fn parse(text: &str) -> Result<Syntax<'_>, Fault> {
     match parser.token {
         Token::End => Ok(syntax),
         Token::Close => Err(Fault::new("this `)` closes nothing").at(parser.place.start)),
-        _ => Err(parser.expected("an operator").remedy("join text with &, and write a name with spaces as %[Two words]")),
+        _ => {
+            Err(parser.expected("an operator").remedy("join text with &, and write a name with spaces as %[Two words]"))
+        }
     }
 }
 

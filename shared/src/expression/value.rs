@@ -178,7 +178,8 @@ impl Arena {
     pub fn build(&self, write: impl FnOnce(&mut String) -> Result<(), Fault>) -> Result<&str, Fault> {
         let mut buffer = self.buffers.borrow_mut().pop().unwrap_or_default();
         buffer.clear();
-        let text = write(&mut buffer).and_then(|()| within_limit(buffer.len())).map(|()| &*self.bump.alloc_str(&buffer));
+        let text =
+            write(&mut buffer).and_then(|()| within_limit(buffer.len())).map(|()| &*self.bump.alloc_str(&buffer));
         self.buffers.borrow_mut().push(buffer);
         text
     }

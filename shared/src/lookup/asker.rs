@@ -59,7 +59,10 @@ impl Answers for Asker {
         let texts = || values.iter().map(|value| value.unwrap_or_default());
         let (mut key, mut digits) = (self.key.borrow_mut(), itoa::Buffer::new());
         key.clear();
-        for (number, text) in [(index as u64, ""), (if call.cache { 0 } else { row }, "")].into_iter().chain(texts().map(|text| (text.len() as u64, text))) {
+        for (number, text) in [(index as u64, ""), (if call.cache { 0 } else { row }, "")]
+            .into_iter()
+            .chain(texts().map(|text| (text.len() as u64, text)))
+        {
             key.extend([digits.format(number), ":", text]);
         }
         let owned = || texts().map(String::from).collect::<Vec<_>>();
@@ -99,14 +102,19 @@ impl Asker {
         for (index, (call, tally)) in self.calls.iter_mut().enumerate() {
             let questions: Vec<_> = open.iter().filter(|(_, question)| question.call == index).collect();
             let Some((_, first)) = questions.first() else { continue };
-            let failed = |row, error: Diagnostic| (row, Diagnostic { message: format!("{call} failed: {}", error.message), ..error });
+            let failed = |row, error: Diagnostic| {
+                (row, Diagnostic { message: format!("{call} failed: {}", error.message), ..error })
+            };
             let route = fetcher.route(&call.target, transport).await.map_err(|error| failed(first.row, error))?;
 
             let mut merged = IndexMap::<(Request, Option<(usize, u64)>), Vec<_>, RandomState>::default();
             for (key, question) in questions {
                 let request = route.request(|name| call.value_of(name, &question.values));
                 let caller = (!call.cache).then_some((self.table, question.row));
-                merged.entry((request.map_err(|error| failed(question.row, error))?, caller)).or_default().push((key, question));
+                merged
+                    .entry((request.map_err(|error| failed(question.row, error))?, caller))
+                    .or_default()
+                    .push((key, question));
             }
             let (call, route) = (&*call, &route);
             let searches = merged.iter().map(|((request, caller), group)| async move {
@@ -115,7 +123,9 @@ impl Asker {
                 let search = search.map_err(|error| failed(group[0].1.row, error))?;
                 // Failing here spares the requests that are still to be sent.
                 let mut pairs = group.iter().zip(&search.answers);
-                match pairs.find(|((_, question), answer)| question.required && matches!(answer, Answer::Blank | Answer::Nothing)) {
+                match pairs.find(|((_, question), answer)| {
+                    question.required && matches!(answer, Answer::Blank | Answer::Nothing)
+                }) {
                     Some(((_, question), _)) => Err((question.row, unanswered(call, &question.values, &search))),
                     None => Ok(search),
                 }
@@ -149,7 +159,8 @@ impl Tally {
                 self.found += 1;
                 if *matches > 1 {
                     self.ambiguous += 1;
-                    self.first_ambiguous.get_or_insert_with(|| format!("{}{}", grouped(*matches as u64), asked_for(values)));
+                    self.first_ambiguous
+                        .get_or_insert_with(|| format!("{}{}", grouped(*matches as u64), asked_for(values)));
                 }
             }
             Answer::Blank | Answer::Nothing => {
@@ -176,14 +187,16 @@ impl Tally {
 
     fn ambiguities(&self, call: &Call) -> Option<Diagnostic> {
         let (example, times) = (self.first_ambiguous.as_ref()?, counted(self.ambiguous, "time"));
-        let warning = Diagnostic::warning(format!("{call} found several matches {times} and gave the first: {example}"));
+        let warning =
+            Diagnostic::warning(format!("{call} found several matches {times} and gave the first: {example}"));
         Some(warning.with_remedy("narrow the URL or the return path, or choose one with a position such as `[1]`"))
     }
 }
 
 fn unanswered(call: &Call, values: &[String], search: &Search) -> Diagnostic {
     let Diagnostic { message, remedy, .. } = search.diagnosis(call, values);
-    Diagnostic::error(format!("{call} found nothing{}: {message}", asked_for(values))).with_remedy(remedy.unwrap_or(OPTIONAL.into()))
+    Diagnostic::error(format!("{call} found nothing{}: {message}", asked_for(values)))
+        .with_remedy(remedy.unwrap_or(OPTIONAL.into()))
 }
 
 fn asked_for(values: &[String]) -> String {

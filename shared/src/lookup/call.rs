@@ -32,13 +32,16 @@ impl Call {
     /// The lookup called `id`, in any letter case. A `return_path` replaces its own.
     pub fn named(definition: &Definition, id: &str, return_path: Option<&str>) -> Result<Self> {
         let ids = || definition.lookups.keys().map(String::as_str);
-        let index = definition.lookups.get_index_of(id).or_else(|| ids().position(|other| other.eq_ignore_ascii_case(id)));
+        let index =
+            definition.lookups.get_index_of(id).or_else(|| ids().position(|other| other.eq_ignore_ascii_case(id)));
         let index = index.ok_or_else(|| {
-            Diagnostic::error(format!("there is no lookup named {}", quoted(id))).with_remedy(match closest(id, ids()) {
-                Some(meant) => format!("did you mean {}?", quoted(meant)),
-                None if definition.lookups.is_empty() => "add it to the definition's lookups".into(),
-                None => format!("the definition has {}", listed(ids())),
-            })
+            Diagnostic::error(format!("there is no lookup named {}", quoted(id))).with_remedy(
+                match closest(id, ids()) {
+                    Some(meant) => format!("did you mean {}?", quoted(meant)),
+                    None if definition.lookups.is_empty() => "add it to the definition's lookups".into(),
+                    None => format!("the definition has {}", listed(ids())),
+                },
+            )
         })?;
         let (lookup, id) = (&definition.lookups[index], ids().nth(index).unwrap_or(id));
         let text = return_path.filter(|path| !path.is_empty()).unwrap_or(&lookup.return_path);
@@ -53,7 +56,8 @@ impl Call {
         let request = Request::get(lookup.behaviour.as_deref(), &lookup.url, &lookup.headers);
         let in_path = || path.placeholders().iter().map(String::as_str);
         let (names, numbered) = in_order(request.placeholders().chain(in_path()))?;
-        let is_optional = |name: &String| !template::placeholders(&lookup.url).chain(in_path()).any(|used| used == name);
+        let is_optional =
+            |name: &String| !template::placeholders(&lookup.url).chain(in_path()).any(|used| used == name);
         Ok(Self {
             id: id.into(),
             is_optional: names.iter().map(is_optional).collect(),
@@ -79,7 +83,9 @@ impl Call {
 
     /// The first placeholder whose value is null and without which there is nothing to ask.
     pub(super) fn lacking(&self, values: &[Option<&str>]) -> Option<&str> {
-        (0..values.len()).find(|&index| values[index].is_none() && !self.is_optional[index]).map(|index| &*self.names[index])
+        (0..values.len())
+            .find(|&index| values[index].is_none() && !self.is_optional[index])
+            .map(|index| &*self.names[index])
     }
 
     pub(super) fn value_of(&self, name: &str, values: &[String]) -> Option<String> {
@@ -87,7 +93,8 @@ impl Call {
     }
 
     pub(super) fn path_for(&self, format: Format, url: &str) -> Result<&Path> {
-        let (path, language) = if format == Format::Json { (&self.jpath, "a JPath") } else { (&self.xpath, "an XPath") };
+        let (path, language) =
+            if format == Format::Json { (&self.jpath, "a JPath") } else { (&self.xpath, "an XPath") };
         path.as_ref().map_err(|error| Diagnostic {
             message: format!("{url} answered in {format}, and the return path is not {language}: {}", error.message),
             remedy: Some("correct the path, or ask for the other format with an `Accept` header".into()),
@@ -101,7 +108,11 @@ fn in_order<'n>(placeholders: impl Iterator<Item = &'n str>) -> Result<(Vec<Stri
     for name in placeholders {
         match name.parse::<usize>() {
             Ok(number @ 1..=MAX_VALUES) if number.to_string() == name => numbered = numbered.max(number),
-            Ok(_) => return Err(Diagnostic::error(format!("placeholders are numbered 1 to {MAX_VALUES}, so `%[{name}]` is none"))),
+            Ok(_) => {
+                return Err(Diagnostic::error(format!(
+                    "placeholders are numbered 1 to {MAX_VALUES}, so `%[{name}]` is none"
+                )));
+            }
             Err(_) if named.iter().any(|other| other == name) => {}
             Err(_) => named.push(name.into()),
         }

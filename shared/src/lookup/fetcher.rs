@@ -83,7 +83,10 @@ impl<T: Transport> Route<'_, T> {
     }
 
     /// Runs as many `jobs` at once as the behaviour allows, and gives their results in order. One failure ends all.
-    pub async fn each<R, E>(&self, jobs: impl Iterator<Item = impl Future<Output = Result<R, E>>>) -> Result<Vec<R>, E> {
+    pub async fn each<R, E>(
+        &self,
+        jobs: impl Iterator<Item = impl Future<Output = Result<R, E>>>,
+    ) -> Result<Vec<R>, E> {
         let width = self.dialect.rate_limit.concurrent.unwrap_or(CONCURRENT).max(1);
         let numbered = jobs.enumerate().map(|(index, job)| async move { job.await.map(|result| (index, result)) });
         let mut results: Vec<_> = stream::iter(numbered).buffer_unordered(width as usize).try_collect().await?;
@@ -100,7 +103,12 @@ impl<T: Transport> Route<'_, T> {
         wants_more: &mut dyn FnMut(&Document) -> Result<bool>,
     ) -> Result<Ending> {
         let Target { paging, not_found, .. } = self.target;
-        let key = Key { request: request.clone(), paging: paging.as_ref().map(Paging::to_string), not_found: *not_found, caller };
+        let key = Key {
+            request: request.clone(),
+            paging: paging.as_ref().map(Paging::to_string),
+            not_found: *not_found,
+            caller,
+        };
         let mut entry = match self.fetcher.replies.take(&key) {
             Some(entry) => entry,
             None if self.fetcher.holds => return Ok(self.hold(&key)),
@@ -114,7 +122,12 @@ impl<T: Transport> Route<'_, T> {
         ending
     }
 
-    async fn follow(&self, key: &Key, entry: &mut Entry, wants_more: &mut dyn FnMut(&Document) -> Result<bool>) -> Result<Ending> {
+    async fn follow(
+        &self,
+        key: &Key,
+        entry: &mut Entry,
+        wants_more: &mut dyn FnMut(&Document) -> Result<bool>,
+    ) -> Result<Ending> {
         let mut shown = 0;
         loop {
             match (entry.documents.get(shown), &mut entry.rest) {
@@ -144,7 +157,8 @@ impl<T: Transport> Route<'_, T> {
 
 fn explained(error: Diagnostic, status: Option<u16>) -> Diagnostic {
     match status {
-        Some(404) => error.with_remedy("check the URL; if this is how the service says \"no such record\", set `not_found = 404`"),
+        Some(404) => error
+            .with_remedy("check the URL; if this is how the service says \"no such record\", set `not_found = 404`"),
         _ => error,
     }
 }

@@ -11,7 +11,11 @@ use crate::service::{Request, Transport};
 /// What one set of values found.
 #[derive(Clone)]
 pub(super) enum Answer {
-    Found { text: String, kind: FieldType, matches: usize },
+    Found {
+        text: String,
+        kind: FieldType,
+        matches: usize,
+    },
     /// The path led to a null, so the record exists and later pages need not be read.
     Blank,
     Nothing,
@@ -60,11 +64,17 @@ impl Search {
     /// Why the return path found nothing for `values`.
     pub fn diagnosis(&self, call: &Call, values: &[String]) -> Diagnostic {
         let Some(page) = self.pages.first() else { return Diagnostic::warning("the service has no such record") };
-        let path = page.format().and_then(|format| call.path_for(format, &page.name)?.bind(|name| call.value_of(name, values)));
-        path.map_or_else(|error| error, |path| {
-            let plain = || Diagnostic::warning(format!("{} finds no value in the reply", quoted(&path.to_string())));
-            diagnose::path(&path, &self.pages).unwrap_or_else(plain)
-        })
+        let path = page
+            .format()
+            .and_then(|format| call.path_for(format, &page.name)?.bind(|name| call.value_of(name, values)));
+        path.map_or_else(
+            |error| error,
+            |path| {
+                let plain =
+                    || Diagnostic::warning(format!("{} finds no value in the reply", quoted(&path.to_string())));
+                diagnose::path(&path, &self.pages).unwrap_or_else(plain)
+            },
+        )
     }
 }
 

@@ -34,7 +34,12 @@ impl Call {
         Trial { request, finding }
     }
 
-    async fn find(&self, values: &[String], transport: &impl Transport, readable: &mut Option<String>) -> Result<Finding> {
+    async fn find(
+        &self,
+        values: &[String],
+        transport: &impl Transport,
+        readable: &mut Option<String>,
+    ) -> Result<Finding> {
         let mut fetcher = Fetcher::default();
         let route = fetcher.route(&self.target, transport).await?;
         let request = route.request(|name| self.value_of(name, values))?;

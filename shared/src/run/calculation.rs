@@ -76,16 +76,17 @@ impl Calculation {
             arena.reset();
             let value = self.program.evaluate(&frame, row, &arena);
             let stored = value.and_then(|value| match &self.field {
-                Some((_, writer)) => {
-                    writer.cell(value, &arena, &mut space).map(|cell| cell.into_iter().for_each(|cell| pass.column.push(row, cell)))
-                }
+                Some((_, writer)) => writer
+                    .cell(value, &arena, &mut space)
+                    .map(|cell| cell.into_iter().for_each(|cell| pass.column.push(row, cell))),
                 None => value.holds(&arena).map(|holds| pass.dropped.extend((!holds).then_some(row))),
             });
             if let Err(fault) = stored {
                 self.note(fault, row, *id, &mut pass, context)?;
             }
             if pass.column.text().len() > MAX_COLUMN_BYTES {
-                return Err(self.in_row((*id, Diagnostic::error("neighbouring rows hold more than the limit of 1 GB")), context));
+                return Err(self
+                    .in_row((*id, Diagnostic::error("neighbouring rows hold more than the limit of 1 GB")), context));
             }
         }
         Ok(pass)
@@ -151,7 +152,12 @@ impl Calculation {
             let message = format!("{} ({} {outcome})", first.message, counted(self.faults, "cell"));
             Diagnostic { severity: Severity::Warning, message, ..first }
         });
-        self.asker.diagnostics().chain(emptied).map(|diagnostic| self.about(diagnostic, "", context)).chain(faults).collect()
+        self.asker
+            .diagnostics()
+            .chain(emptied)
+            .map(|diagnostic| self.about(diagnostic, "", context))
+            .chain(faults)
+            .collect()
     }
 }
 
@@ -168,14 +174,21 @@ impl Writer {
     }
 
     #[inline]
-    pub fn cell<'a>(&self, value: Value<'a>, arena: &'a Arena, space: &'a mut String) -> Result<Option<&'a str>, Fault> {
+    pub fn cell<'a>(
+        &self,
+        value: Value<'a>,
+        arena: &'a Arena,
+        space: &'a mut String,
+    ) -> Result<Option<&'a str>, Fault> {
         let exact = match (value, self.plain.kind()) {
             (Value::Null, _) => return Ok(None),
             (Value::Text(text), FieldType::Text) => return Ok(Some(text)),
             (Value::Number(number), FieldType::Integer) => number.as_whole(arena).map(Value::Number),
             (Value::Date(moment), FieldType::Date) if !moment.has_time => Some(value),
             (Value::Date(moment), FieldType::DateTime) if moment.has_time => Some(value),
-            (_, FieldType::Text) | (Value::Number(_), FieldType::Decimal) | (Value::Boolean(_), FieldType::Boolean) => Some(value),
+            (_, FieldType::Text) | (Value::Number(_), FieldType::Decimal) | (Value::Boolean(_), FieldType::Boolean) => {
+                Some(value)
+            }
             _ => None,
         };
         let Some(exact) = exact else { return self.converted(value, arena, space) };
@@ -184,19 +197,27 @@ impl Writer {
         Ok(Some(space))
     }
 
-    fn converted<'a>(&self, value: Value<'a>, arena: &'a Arena, space: &'a mut String) -> Result<Option<&'a str>, Fault> {
+    fn converted<'a>(
+        &self,
+        value: Value<'a>,
+        arena: &'a Arena,
+        space: &'a mut String,
+    ) -> Result<Option<&'a str>, Fault> {
         let converter = if let Value::Text(_) = value { &self.formatted } else { &self.plain };
         let text = value.to_text(arena)?;
         match converter.convert(text, space) {
             Converted::Cell(cell) => Ok(Some(cell)),
             Converted::Null => Ok(None),
-            Converted::Misfit => Err(Fault::new(format!("{} does not fit the type {}", quoted(text), converter.kind())).remedy(
-                match (value, converter.kind()) {
-                    (Value::Number(_), FieldType::Integer) => "change the type to Decimal, or round the value",
-                    (Value::Date(_), FieldType::Date) => "change the type to Date/Time, or drop the time with DateValue(…)",
-                    _ => "change the type, or convert the value",
-                },
-            )),
+            Converted::Misfit => Err(Fault::new(format!(
+                "{} does not fit the type {}",
+                quoted(text),
+                converter.kind()
+            ))
+            .remedy(match (value, converter.kind()) {
+                (Value::Number(_), FieldType::Integer) => "change the type to Decimal, or round the value",
+                (Value::Date(_), FieldType::Date) => "change the type to Date/Time, or drop the time with DateValue(…)",
+                _ => "change the type, or convert the value",
+            })),
         }
     }
 }

@@ -147,7 +147,8 @@ impl Rows {
         for column in columns {
             *column = column.cells().zip(kept).filter(|(_, kept)| **kept).map(|(cell, _)| cell).collect::<Column>();
         }
-        let moved_to: Vec<usize> = kept.iter().scan(0, |next, &kept| Some(std::mem::replace(next, *next + usize::from(kept)))).collect();
+        let moved_to: Vec<usize> =
+            kept.iter().scan(0, |next, &kept| Some(std::mem::replace(next, *next + usize::from(kept)))).collect();
         for marks in [misfits, &mut self.waiting] {
             marks.retain(|marked| kept[marked.row]);
             marks.iter_mut().for_each(|marked| marked.row = moved_to[marked.row]);

@@ -48,7 +48,13 @@ pub(super) fn redirect(edits: &mut [Edit], transaction: &str) {
 }
 
 impl Run {
-    async fn sample(mut self, table: usize, documents: &[Document], parents: usize, transport: &impl Transport) -> Result<Vec<Document>> {
+    async fn sample(
+        mut self,
+        table: usize,
+        documents: &[Document],
+        parents: usize,
+        transport: &impl Transport,
+    ) -> Result<Vec<Document>> {
         *self.sample_of(table) = Some((Vec::new(), parents));
         'documents: for document in documents {
             self.start(document)?;

@@ -75,7 +75,8 @@ impl Run {
     fn following(plan: Plan, definition: &Definition, options: Options) -> Result<Self> {
         let Options { on_misfit, several_files, parameters, hold_requests, replies } = options;
         parameters.cover(definition)?;
-        let reader = Reader::new(definition, read::Options { on_misfit, whole_records: plan.whole_records, several_files })?;
+        let reader =
+            Reader::new(definition, read::Options { on_misfit, whole_records: plan.whole_records, several_files })?;
         let tables = reader.tables().to_vec();
         let context = Context { tables, parameters, on_misfit, fetcher: Fetcher::new(replies, hold_requests) };
         Ok(Self { rows: vec![0; context.tables.len()], gathered: Chunk::default(), reader, plan, context })

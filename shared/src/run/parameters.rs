@@ -19,7 +19,9 @@ impl Parameters {
     /// The `given` values by name, and the defaults for the rest.
     pub fn new(definition: &Definition, given: &[(String, String)], now: Timestamp) -> Result<Self> {
         let names = || definition.parameters.keys().map(String::as_str);
-        if let Some((unknown, _)) = given.iter().find(|(name, _)| !names().any(|known| known.eq_ignore_ascii_case(name))) {
+        if let Some((unknown, _)) =
+            given.iter().find(|(name, _)| !names().any(|known| known.eq_ignore_ascii_case(name)))
+        {
             let error = Diagnostic::error(format!("the definition has no parameter named {}", quoted(unknown)));
             return Err(error.with_remedy(match closest(unknown, names()) {
                 Some(meant) => format!("did you mean {}?", quoted(meant)),
@@ -31,7 +33,8 @@ impl Parameters {
         for (name, parameter) in &definition.parameters {
             let given = given.iter().rfind(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value);
             let value = parameters.value(definition, parameter, given.or(parameter.default.as_ref()));
-            let value = value.map_err(|error| Diagnostic { message: format!("parameter {name}: {}", error.message), ..error })?;
+            let value = value
+                .map_err(|error| Diagnostic { message: format!("parameter {name}: {}", error.message), ..error })?;
             parameters.values.push((name.clone(), parameter.kind, value));
         }
         Ok(parameters)
@@ -42,7 +45,9 @@ impl Parameters {
         let mut cell = |value| writer.cell(value, &arena, &mut space).map(|cell| cell.map(String::from));
         match (text, &parameter.expression) {
             (Some(text), _) => cell(Value::Text(text)).map_err(|fault| {
-                fault.remedy("write a number as 1234.5, a date as 2026-03-29, and a Boolean as true or false").describe("")
+                fault
+                    .remedy("write a number as 1234.5, a date as 2026-03-29, and a Boolean as true or false")
+                    .describe("")
             }),
             (None, Some(expression)) => {
                 let (asker, scratch) = (Asker::default(), Arena::default());
@@ -80,7 +85,10 @@ impl Parameters {
 
     /// A frame with no rows.
     pub(super) fn frame<'a>(&'a self, answers: &'a dyn Answers) -> Frame<'a> {
-        let values = self.values.iter().map(|(_, kind, cell)| cell.as_ref().map_or(Value::Null, |cell| Value::of_cell(cell, *kind)));
+        let values = self
+            .values
+            .iter()
+            .map(|(_, kind, cell)| cell.as_ref().map_or(Value::Null, |cell| Value::of_cell(cell, *kind)));
         let (inputs, ancestors, descendants) = Default::default();
         Frame { inputs, ancestors, descendants, parameters: values.collect(), now: self.now, answers }
     }

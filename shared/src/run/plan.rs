@@ -42,7 +42,8 @@ struct Task {
 pub fn check(definition: &Definition) -> Result<()> {
     for (index, (name, parameter)) in definition.parameters.iter().enumerate() {
         if let Some(text) = &parameter.expression {
-            compile_default(definition, index, text).map_err(|fault| fault.within(&format!("parameter {name}: ")).describe(text))?;
+            compile_default(definition, index, text)
+                .map_err(|fault| fault.within(&format!("parameter {name}: ")).describe(text))?;
         }
     }
     definition.lookups.keys().try_for_each(|id| Call::named(definition, id, None).map(drop))?;
@@ -67,7 +68,8 @@ pub(super) fn title(transaction: &str, field: Option<&str>) -> String {
 impl Plan {
     pub fn new(definition: &Definition, on_misfit: OnMisfit) -> Result<Self> {
         let tables = || 0..definition.transactions.len();
-        let fields = |table: usize| (0..definition.transactions[table].fields.len()).map(move |field| Goal::Field(table, field));
+        let fields =
+            |table: usize| (0..definition.transactions[table].fields.len()).map(move |field| Goal::Field(table, field));
         // Filters go first, so that a dropped row costs no request and raises no error.
         let goals = tables().map(Goal::Filter).chain(tables().map(Goal::Rows)).chain(tables().flat_map(fields));
         Planner { definition, on_misfit, parents: definition.parents() }.plan(goals.collect())
@@ -129,10 +131,13 @@ impl Planner<'_> {
                 let filter = transactions[table].filter.as_ref().filter(|text| !text.trim().is_empty());
                 filter.map(|text| self.calculation(text, table, None))
             }
-            Goal::Field(table, field) => {
-                transactions[table].fields[field].expression.as_ref().map(|text| self.calculation(text, table, Some(field)))
-            }
-            Goal::Rows(table) => self.parents[table].filter(|_| transactions[table].url.is_some()).map(|parent| self.stepped(table, parent)),
+            Goal::Field(table, field) => transactions[table].fields[field]
+                .expression
+                .as_ref()
+                .map(|text| self.calculation(text, table, Some(field))),
+            Goal::Rows(table) => self.parents[table]
+                .filter(|_| transactions[table].url.is_some())
+                .map(|parent| self.stepped(table, parent)),
         };
         task.transpose().map_err(|error| {
             self.about(goal, Diagnostic { message: format!("{}: {}", self.title(goal), error.message), ..error })
@@ -143,12 +148,19 @@ impl Planner<'_> {
         let transaction = &self.definition.transactions[table];
         let scope = Scope { definition: self.definition, transaction: Some(table), field };
         let program = Program::compile(text, scope, wanted(scope)).map_err(|fault| fault.describe(text))?;
-        let writer = |index: usize| Writer::new(transaction.fields[index].kind, transaction.fields[index].format.as_deref());
+        let writer =
+            |index: usize| Writer::new(transaction.fields[index].kind, transaction.fields[index].format.as_deref());
         let drops_others = field.is_none() && (self.parents.contains(&Some(table)) || !transaction.nested.is_empty());
         Ok(Task {
             needs: self.needs(table, &program.needs),
-            crosses_tables: drops_others || !program.needs.ancestors.is_empty() || !program.needs.descendants.is_empty(),
-            step: Step::Calculate(Box::new(Calculation::new(table, field.zip(field.map(writer).transpose()?), program))),
+            crosses_tables: drops_others
+                || !program.needs.ancestors.is_empty()
+                || !program.needs.descendants.is_empty(),
+            step: Step::Calculate(Box::new(Calculation::new(
+                table,
+                field.zip(field.map(writer).transpose()?),
+                program,
+            ))),
         })
     }
 
@@ -165,7 +177,8 @@ impl Planner<'_> {
             Source::Field(field) => Some(Goal::Field(input.table, field)),
             Source::Key(_) => None,
         });
-        let counted = needs.descendants.iter().flat_map(|link| self.lineage(link.below).take_while(|&t| t != link.above));
+        let counted =
+            needs.descendants.iter().flat_map(|link| self.lineage(link.below).take_while(|&t| t != link.above));
         let counted = counted.flat_map(|table| [Goal::Filter(table), Goal::Rows(table)]);
         fields.chain(counted).chain(self.lineage(table).map(Goal::Rows)).collect()
     }
@@ -175,8 +188,10 @@ impl Planner<'_> {
     }
 
     fn cycle(&self, goal: Goal, open: impl Iterator<Item = Goal>) -> Diagnostic {
-        let others: Vec<_> = open.skip_while(|other| *other != goal).skip(1).take(8).map(|other| self.title(other)).collect();
-        let error = Diagnostic::error(format!("{} depends on itself, through {}", self.title(goal), others.join(", then ")));
+        let others: Vec<_> =
+            open.skip_while(|other| *other != goal).skip(1).take(8).map(|other| self.title(other)).collect();
+        let error =
+            Diagnostic::error(format!("{} depends on itself, through {}", self.title(goal), others.join(", then ")));
         self.about(goal, error.with_remedy("calculate one of them from something else"))
     }
 

@@ -29,7 +29,8 @@ pub(super) struct Stepped {
 
 /// The definition that reads the replies of the stepped transaction `table`, which is its root.
 pub(super) fn reply_definition(definition: &Definition, table: usize) -> Definition {
-    let mut transactions: Vec<_> = definition.family(table).into_iter().map(|one| definition.transactions[one].clone()).collect();
+    let mut transactions: Vec<_> =
+        definition.family(table).into_iter().map(|one| definition.transactions[one].clone()).collect();
     let Transaction { name, path, nested, filter, fields, acknowledged, .. } = std::mem::take(&mut transactions[0]);
     transactions[0] = Transaction { name, nested, filter, fields, acknowledged, ..Transaction::default() };
     Definition { entry_point: path.unwrap_or_default(), source: None, transactions, ..definition.clone() }
@@ -43,14 +44,19 @@ impl Stepped {
         let compile = |name: &str| {
             let text = reference(name);
             let program = Program::compile(&text, Scope::of_transaction(definition, parent), Kind::Any);
-            program.map(|program| (name.into(), program)).map_err(|fault| Diagnostic { location: None, ..fault.describe(&text) })
+            program
+                .map(|program| (name.into(), program))
+                .map_err(|fault| Diagnostic { location: None, ..fault.describe(&text) })
         };
         Ok(Self {
             parent,
             family: definition.family(table),
             placeholders: request.placeholders().map(compile).collect::<Result<_>>()?,
             target: Target { request, paging: paging.clone(), not_found: *not_found },
-            reader: Reader::new(&reply_definition(definition, table), read::Options { on_misfit, ..read::Options::default() })?,
+            reader: Reader::new(
+                &reply_definition(definition, table),
+                read::Options { on_misfit, ..read::Options::default() },
+            )?,
             sample: None,
             skipped: 0,
         })
@@ -78,9 +84,11 @@ impl Stepped {
         };
         let route = context.fetcher.route(&self.target, transport).await.map_err(|error| failed(first, error))?;
 
-        let (mut requests, mut askers, mut wanted) = (IndexSet::<Request, RandomState>::default(), Vec::new(), Vec::new());
+        let (mut requests, mut askers, mut wanted) =
+            (IndexSet::<Request, RandomState>::default(), Vec::new(), Vec::new());
         for (id, values) in &parents {
-            let value_of = |name: &str| Some(values[self.placeholders.iter().position(|(other, _)| other == name)?].clone());
+            let value_of =
+                |name: &str| Some(values[self.placeholders.iter().position(|(other, _)| other == name)?].clone());
             let (index, is_new) = requests.insert_full(route.request(value_of).map_err(|error| failed(*id, error))?);
             askers.extend(is_new.then_some(*id));
             wanted.push((*id, index));
@@ -101,7 +109,9 @@ impl Stepped {
             match (&replies[index], &mut self.sample) {
                 (None, _) => chunk.tables[self.table()].is_uncertain = true,
                 (Some(pages), Some((sample, _))) => sample.extend_from_slice(pages),
-                (Some(pages), None) => pages.iter().try_for_each(|page| self.read(page, id, chunk)).map_err(|error| failed(id, error))?,
+                (Some(pages), None) => {
+                    pages.iter().try_for_each(|page| self.read(page, id, chunk)).map_err(|error| failed(id, error))?
+                }
             }
         }
         Ok(())
@@ -150,7 +160,10 @@ impl Stepped {
     pub fn finish(self, context: &Context) -> Result<Vec<Diagnostic>> {
         let (name, parent) = (&context.tables[self.table()].name, &context.tables[self.parent].name);
         let mut diagnostics = if self.reader.bytes_read() > 0 { self.reader.finish()?.diagnostics } else { Vec::new() };
-        diagnostics.iter_mut().filter_map(|one| one.fix.as_mut()).for_each(|fix| super::discovery::redirect(&mut fix.edits, name));
+        diagnostics
+            .iter_mut()
+            .filter_map(|one| one.fix.as_mut())
+            .for_each(|fix| super::discovery::redirect(&mut fix.edits, name));
         if self.skipped > 0 {
             let rows = counted(self.skipped, "row");
             let message = format!("{name} was not read for {rows} of {parent}, which had no value for its URL");

@@ -36,7 +36,8 @@ impl Compiler<'_> {
         for [condition, value] in pairs {
             cases.push((self.compile_as(condition, Kind::Boolean)?.placed(), self.branch(value, &mut kinds)?));
         }
-        let otherwise = otherwise.first().map_or(Ok(Node::Constant(Value::Null)), |last| self.branch(last, &mut kinds))?;
+        let otherwise =
+            otherwise.first().map_or(Ok(Node::Constant(Value::Null)), |last| self.branch(last, &mut kinds))?;
         Ok((Node::Switch(cases, Box::new(otherwise)), common(&kinds)))
     }
 
@@ -105,14 +106,16 @@ impl Compiler<'_> {
         // Another return path may leave out a placeholder, and a lookup with none is still passed a value.
         let spare = given.len() > call.numbered().max(1) && arguments.len() < 4;
         if given.len() < call.numbered() || spare {
-            let message = format!("{call} takes {}, but is given {}", counted(call.numbered() as u64, "value"), given.len());
+            let message =
+                format!("{call} takes {}, but is given {}", counted(call.numbered() as u64, "value"), given.len());
             let remedy = "pass several as Array(first, second); the return path's numbers carry on from the URL's";
             return Err(Fault::new(message).remedy(remedy).at(arguments[1].place.start));
         }
         let (mut values, _) = self.branches(given)?;
         values.truncate(call.numbered());
         for name in &call.names()[call.numbered()..] {
-            let meaning = self.scope.resolve(name).map_err(|fault| fault.within(&format!("{call} has %[{name}], but ")))?;
+            let meaning =
+                self.scope.resolve(name).map_err(|fault| fault.within(&format!("{call} has %[{name}], but ")))?;
             values.push(self.refer(meaning, None).0);
         }
         let required = Box::new(self.compile_as(&arguments[2], Kind::Boolean)?.placed());
@@ -127,9 +130,11 @@ impl Compiler<'_> {
         }
         let path = return_path.map(|path| match &path.form {
             Form::Text(text) => Ok(text.as_str()),
-            _ => Err(Fault::new("a return path must be written out in quotes, so that no value can change its meaning")
-                .remedy("put a placeholder such as %[2] in it, and pass the value in Array(…)")
-                .at(path.place.start)),
+            _ => {
+                Err(Fault::new("a return path must be written out in quotes, so that no value can change its meaning")
+                    .remedy("put a placeholder such as %[2] in it, and pass the value in Array(…)")
+                    .at(path.place.start))
+            }
         });
         let (definition, name) = (self.scope.definition, name_in(id)?);
         let place = return_path.filter(|_| definition.lookups.contains_key(name)).unwrap_or(id).place.start;
@@ -141,7 +146,8 @@ impl Compiler<'_> {
 }
 
 fn checked(name: &str, arguments: usize) -> Result<&'static functions::Function, Fault> {
-    let function = functions::named(name).ok_or_else(|| missing("function", name, functions::all().map(|f| f.name())))?;
+    let function =
+        functions::named(name).ok_or_else(|| missing("function", name, functions::all().map(|f| f.name())))?;
     if !function.arity().contains(&arguments) {
         let message = format!("{} can't take {}", quoted(function.name()), counted(arguments as u64, "argument"));
         return Err(Fault::new(message).remedy(format!("write {}", function.signature)));

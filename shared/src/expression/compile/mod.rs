@@ -62,9 +62,9 @@ impl<'d> Compiler<'d> {
             Form::Field(name) => self.scope.resolve(name).map(|meaning| self.refer(meaning, Some(&syntax.place))),
             Form::Name(name) => self.bare_name(name, at),
             Form::Call(name, arguments) => self.call(name, arguments, at),
-            Form::Negate(operand) => self.compile_as(operand, Kind::Number).map(|operand| {
-                (Node::Negate(Box::new(operand.placed())), Kind::Number)
-            }),
+            Form::Negate(operand) => self
+                .compile_as(operand, Kind::Number)
+                .map(|operand| (Node::Negate(Box::new(operand.placed())), Kind::Number)),
             Form::Not(operand) => self.compile(operand).and_then(|operand| {
                 operator::not(operand.kind.specimen())?;
                 Ok((Node::Not(Box::new(operand.placed())), Kind::Boolean))
@@ -91,7 +91,8 @@ impl<'d> Compiler<'d> {
     }
 
     fn result_of(&self, operator: Operator, left: &Typed, right: &Typed) -> Result<Kind, Fault> {
-        if operator.is_comparison() && [left, right].iter().any(|side| matches!(side.node, Node::Constant(Value::Null))) {
+        if operator.is_comparison() && [left, right].iter().any(|side| matches!(side.node, Node::Constant(Value::Null)))
+        {
             return Err(Fault::new("a comparison with Null is never true").remedy("test for it with IsNull(…)"));
         }
         Ok(operator.apply(left.specimen(), right.specimen(), &self.arena)?.kind())
@@ -128,10 +129,12 @@ impl<'d> Compiler<'d> {
         let fault = Fault::new(format!("{} is not a value", quoted(name)));
         let field = closest(name, self.scope.names().map(|(name, _)| name)).map(reference);
         let constant = || closest(name, CONSTANTS.iter().map(|(name, _)| *name)).map(String::from);
-        Err(match field.or_else(constant).or_else(|| functions::named(name).map(|function| function.signature.into())) {
-            Some(meant) => fault.remedy(format!("did you mean {meant}?")),
-            None => fault.remedy(format!("put text in double quotes, \"{name}\", and % before a field's name")),
-        })
+        Err(
+            match field.or_else(constant).or_else(|| functions::named(name).map(|function| function.signature.into())) {
+                Some(meant) => fault.remedy(format!("did you mean {meant}?")),
+                None => fault.remedy(format!("put text in double quotes, \"{name}\", and % before a field's name")),
+            },
+        )
     }
 }
 

@@ -13,7 +13,9 @@ use crate::expression::value::{Fault, Kind};
 impl Compiler<'_> {
     pub(super) fn get_parent(&mut self, arguments: &[Syntax]) -> Called {
         let above = match arguments.get(1) {
-            Some(name) => self.relative(name, "an ancestor", |scope, table| scope.lineage().skip(1).any(|t| t == table))?,
+            Some(name) => {
+                self.relative(name, "an ancestor", |scope, table| scope.lineage().skip(1).any(|t| t == table))?
+            }
             None => self.scope.lineage().nth(1).ok_or_else(|| Fault::new("this transaction has no parent"))?,
         };
         let field = &arguments[0];
@@ -25,14 +27,17 @@ impl Compiler<'_> {
     /// `Count` names its transaction first, and the others after the value to take from each row.
     pub(super) fn aggregate(&mut self, kind: Aggregate, arguments: &[Syntax]) -> Called {
         let counts = kind == Aggregate::Count;
-        let below = self.relative(&arguments[usize::from(!counts)], "a descendant", |scope, table| scope.is_above(table))?;
+        let below =
+            self.relative(&arguments[usize::from(!counts)], "a descendant", |scope, table| scope.is_above(table))?;
         let above = self.scope.transaction.unwrap_or_default();
         let group = index_in(&mut self.needs.descendants, Link { below, above });
 
         let inner = Scope::of_transaction(self.scope.definition, below);
         let outer = std::mem::replace(&mut self.scope, inner);
         let each = match (kind, arguments.get(1)) {
-            (Aggregate::Count, None) => Ok(Typed { node: Node::Constant(Kind::Boolean.specimen()), kind: Kind::Boolean, at: 0 }),
+            (Aggregate::Count, None) => {
+                Ok(Typed { node: Node::Constant(Kind::Boolean.specimen()), kind: Kind::Boolean, at: 0 })
+            }
             (Aggregate::Count, Some(condition)) => self.compile_as(condition, Kind::Boolean),
             (Aggregate::Sum | Aggregate::Average, _) => self.field_or_value(&arguments[0], Kind::Number),
             _ => self.field_or_value(&arguments[0], Kind::Any),
@@ -56,12 +61,19 @@ impl Compiler<'_> {
     /// An argument that is a field's name in quotes, as IMan has it, or else any expression.
     pub(super) fn field_or_value(&mut self, syntax: &Syntax, wanted: Kind) -> Compiled {
         match &syntax.form {
-            Form::Text(name) => self.compile_as(&Syntax { form: Form::Field(name.clone()), place: syntax.place.clone() }, wanted),
+            Form::Text(name) => {
+                self.compile_as(&Syntax { form: Form::Field(name.clone()), place: syntax.place.clone() }, wanted)
+            }
             _ => self.compile_as(syntax, wanted),
         }
     }
 
-    fn relative(&mut self, name: &Syntax, relation: &str, is_related: impl Fn(Scope<'_>, usize) -> bool) -> Result<usize, Fault> {
+    fn relative(
+        &mut self,
+        name: &Syntax,
+        relation: &str,
+        is_related: impl Fn(Scope<'_>, usize) -> bool,
+    ) -> Result<usize, Fault> {
         let (text, at) = (name_in(name)?, name.place.start);
         let table = self.scope.transaction_named(text).map_err(|fault| fault.at(at))?;
         self.mentions.push(Mention { name: Name::Transaction(table), place: name.place.clone() });

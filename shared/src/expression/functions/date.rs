@@ -25,7 +25,9 @@ pub(super) static FUNCTIONS: &[Function] = &[
     function("Weekday(date[, firstday])", &[Kind::Date, Number], Number, |a| {
         Ok(i64::from(a.date(0).clock.weekday().since(weekday(a, 1)?) + 1).into())
     }),
-    function("DatePart(interval, date)", &[Text, Kind::Date], Number, |a| Ok(part(a.date(1), Interval::named(a.text(0))?))),
+    function("DatePart(interval, date)", &[Text, Kind::Date], Number, |a| {
+        Ok(part(a.date(1), Interval::named(a.text(0))?))
+    }),
     function("DateAdd(interval, count, date)", &[Text, Number, Kind::Date], Kind::Date, |a| {
         a.date(2).plus(a.whole(1)?, Interval::named(a.text(0))?).map(Value::Date)
     }),

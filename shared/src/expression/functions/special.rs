@@ -71,7 +71,9 @@ impl Aggregate {
     /// Combines `values`, none of which is null.
     pub fn of<'a>(self, values: Values<'_, 'a>, separator: Value<'a>, arena: &'a Arena) -> Outcome<'a> {
         match self {
-            Self::Count => values.map(|value| value?.holds(arena).map(i64::from)).sum::<Result<i64, _>>().map(Value::from),
+            Self::Count => {
+                values.map(|value| value?.holds(arena).map(i64::from)).sum::<Result<i64, _>>().map(Value::from)
+            }
             Self::Sum => total(values, arena).map(|(sum, _)| Value::Number(sum)),
             Self::Average => match total(values, arena)? {
                 (_, 0) => Ok(Value::Null),

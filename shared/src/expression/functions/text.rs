@@ -6,7 +6,8 @@ use super::{Arguments, Eager, Function, function};
 use crate::expression::value::Kind::{Boolean, Number, Text};
 use crate::expression::value::{Fault, Outcome, Value, within_limit};
 
-pub(in crate::expression) static IN_STR: Eager = Eager::new(&[Text, Text], Number, |a| Ok(position(a.text(0), a.text(1), 0)));
+pub(in crate::expression) static IN_STR: Eager =
+    Eager::new(&[Text, Text], Number, |a| Ok(position(a.text(0), a.text(1), 0)));
 pub(in crate::expression) static IN_STR_FROM: Eager = Eager::new(&[Number, Text, Text, Boolean], Number, |a| {
     let [text, sought] = compared(a, 1, 3);
     Ok(position(&text, &sought, a.skipped(0)?))
@@ -44,7 +45,9 @@ pub(super) static FUNCTIONS: &[Function] = &[
         Ok((first.cmp(&second) as i64).into())
     }),
     function("StrReverse(text)", &[Text], Text, |a| a.arena.text(|out| out.extend(a.text(0).chars().rev()))),
-    function("StartsWith(text, start)", &[Text, Text], Boolean, |a| Ok(Value::Boolean(a.text(0).starts_with(a.text(1))))),
+    function("StartsWith(text, start)", &[Text, Text], Boolean, |a| {
+        Ok(Value::Boolean(a.text(0).starts_with(a.text(1))))
+    }),
     function("EndsWith(text, end)", &[Text, Text], Boolean, |a| Ok(Value::Boolean(a.text(0).ends_with(a.text(1))))),
     function("SplitPart(text, separator, position)", &[Text, Text, Number], Text, |a| {
         Ok(a.text(0).split(a.text(1)).nth(a.skipped(2)?).map_or(Value::Null, Value::Text))

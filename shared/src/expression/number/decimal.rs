@@ -53,7 +53,8 @@ impl Units for i128 {
 
     #[inline]
     fn digits(&self) -> u32 {
-        let log = u64::try_from(self.unsigned_abs()).map_or_else(|_| self.unsigned_abs().checked_ilog10(), u64::checked_ilog10);
+        let log = u64::try_from(self.unsigned_abs())
+            .map_or_else(|_| self.unsigned_abs().checked_ilog10(), u64::checked_ilog10);
         log.map_or(0, |log| log + 1)
     }
 
@@ -91,7 +92,11 @@ impl Units for BigInt {
 impl<U: Units> Decimal<U> {
     #[inline]
     fn units_at(&self, scale: u32) -> Option<U> {
-        if scale == self.scale { Some(self.units.clone()) } else { self.units.checked_mul(&U::ten_to(scale - self.scale)?) }
+        if scale == self.scale {
+            Some(self.units.clone())
+        } else {
+            self.units.checked_mul(&U::ten_to(scale - self.scale)?)
+        }
     }
 
     #[inline]
@@ -132,7 +137,8 @@ impl<U: Units> Decimal<U> {
     pub fn quotient(self, divisor: Self) -> Option<Self> {
         let leading_zeros = (divisor.units.digits() + self.scale).saturating_sub(self.units.digits() + divisor.scale);
         let scale = self.scale.max(QUOTIENT_PLACES + leading_zeros);
-        let (units, exact) = rounded_quotient(&self.units_at(scale + divisor.scale)?, &divisor.units, Rounding::HalfEven);
+        let (units, exact) =
+            rounded_quotient(&self.units_at(scale + divisor.scale)?, &divisor.units, Rounding::HalfEven);
         let quotient = Self { units, scale };
         if exact { quotient.trimmed(self.scale.saturating_sub(divisor.scale)) } else { Some(quotient) }
     }

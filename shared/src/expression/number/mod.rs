@@ -6,8 +6,8 @@ use std::cmp::Ordering;
 
 use num_bigint::BigInt;
 
-use decimal::{Decimal, Units};
 pub(crate) use decimal::Rounding;
+use decimal::{Decimal, Units};
 
 use super::value::{Arena, Fault};
 use crate::diagnostic::grouped;
@@ -18,7 +18,10 @@ const SMALL_DIGITS: usize = 38;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Number<'a> {
-    Small { units: Packed, scale: u8 },
+    Small {
+        units: Packed,
+        scale: u8,
+    },
     /// Longer, or spelled with an exponent.
     Large(&'a str),
 }
@@ -137,7 +140,13 @@ impl<'a> Number<'a> {
         match self {
             Self::Small { units, .. } => { units.0 }.signum() as i64,
             Self::Large(text) => match Spelling::of(text).filter(|spelling| spelling.digits().any(|digit| digit > 0)) {
-                Some(spelling) => if spelling.negative { -1 } else { 1 },
+                Some(spelling) => {
+                    if spelling.negative {
+                        -1
+                    } else {
+                        1
+                    }
+                }
                 None => 0,
             },
         }
@@ -231,7 +240,8 @@ impl<'a> Number<'a> {
 
     fn can_divide(self) -> Result<(), Fault> {
         if self.sign() == 0 {
-            return Err(Fault::new("division by zero").remedy("say what it should give: IIf(%Count = 0, Null, %Total / %Count)"));
+            return Err(Fault::new("division by zero")
+                .remedy("say what it should give: IIf(%Count = 0, Null, %Total / %Count)"));
         }
         Ok(())
     }
