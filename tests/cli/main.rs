@@ -1,6 +1,6 @@
 //! The `pleach` command, run as a user runs it.
 
 mod folder;
-mod reading;
 mod query;
+mod reading;
 mod schema;

@@ -116,6 +116,21 @@ for (const grace of [true, false]) {
   });
 }
 
+test("a dead token is forgotten, so that the behaviour shows as not connected", async (t) => {
+  const { url } = await mock(t, ({ path, body }) => {
+    if (path !== "/token") return { status: 401 };
+    return body.includes("refresh_token") ? { status: 400, json: { error: "invalid_grant" } } : { json: { access_token: "a", refresh_token: "r" } };
+  });
+  const auth = `{ kind = "oauth2", authorize_url = "${url}/consent", token_url = "${url}/token", client_id = "me" }`;
+  const place = await workplace(t, `[behaviours.S]\nbase_url = "${url}"\nauth = ${auth}`);
+  const login = place.start(["login", "S", "--port", "0"]);
+  const asked = new URL(await login.says(/Sign in at (\S+)\n/)).searchParams;
+  await fetch(`${asked.get("redirect_uri")}?code=c&state=${asked.get("state")}`);
+  await login.ended;
+  await assert.rejects(place.rows(READ), /dead[^]*pleach login S/);
+  await assert.rejects(place.rows(READ), /is not connected/);
+});
+
 test("login asks for a choice among several tenants, and can forget", async (t) => {
   const place = await workplace(t);
   const { port } = new URL(await place.serve());

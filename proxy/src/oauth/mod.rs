@@ -154,7 +154,7 @@ impl Authority<'_> {
             old => {
                 // Saving the old one first shows that the new one can be saved, before the old one is spent.
                 old.iter().try_for_each(|old| lock.save(old))?;
-                let token = self.successor(old.unwrap_or_default()).await?;
+                let token = self.successor(old.unwrap_or_default(), &lock).await?;
                 lock.save(&token)?;
                 token
             }
@@ -162,7 +162,7 @@ impl Authority<'_> {
         self.complete(token, &lock).await
     }
 
-    async fn successor(&self, old: Token) -> Result<Token> {
+    async fn successor(&self, old: Token, lock: &Lock<'_>) -> Result<Token> {
         let given = Some(self.service.reveal(self.auth.refresh_token.as_ref())?).filter(|token| !token.is_empty());
         let refresh_token = old.refresh_token.or(given);
         let refreshed = match &refresh_token {
@@ -174,9 +174,17 @@ impl Authority<'_> {
             (_, Grant::ClientCredentials) => self.grant(Proof::ClientCredentials).await?,
             (_, Grant::Password) => self.grant(Proof::Password).await?,
             (Some(Err(error)), _) if !grant::is_dead_grant(&error) => return Err(error),
-            (Some(Err(_)), _) => return Err(self.needs_login("has a refresh token that is dead (invalid_grant)")),
             (None, _) if old.access_token.is_empty() => return Err(self.needs_login("is not connected")),
-            (None, _) => return Err(self.needs_login("has a token that expired, and got no refresh token with it")),
+            (refreshed, grant) => {
+                // A given token's successor stays, or the next run would present the spent one.
+                if grant == Grant::AuthorizationCode {
+                    lock.remove()?;
+                }
+                return Err(self.needs_login(match refreshed {
+                    Some(_) => "has a refresh token that is dead (invalid_grant)",
+                    None => "has a token that expired, and got no refresh token with it",
+                }));
+            }
         };
         Ok(Token { terms: self.terms()?, connection: old.connection, ..new })
     }

@@ -47,6 +47,8 @@ pub struct Extent {
     pub is_whole: bool,
     /// What stopped it short, if not the length of a preview.
     pub problem: Option<Diagnostic>,
+    /// Whether there is a next page to ask for.
+    pub can_go_on: bool,
     /// The pager that would mend the problem.
     pub proposal: Option<Paging>,
     pub notes: Vec<Diagnostic>,

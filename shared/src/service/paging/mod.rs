@@ -107,6 +107,11 @@ impl Pages {
         matches!(self.upcoming, Ok(None))
     }
 
+    /// Whether the pages themselves are at fault, so that asking for the next one again cannot help.
+    pub fn has_failed(&self) -> bool {
+        self.upcoming.is_err()
+    }
+
     /// The HTTP status of the latest reply.
     pub fn status(&self) -> Option<u16> {
         self.status

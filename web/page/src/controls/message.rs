@@ -11,7 +11,7 @@ use crate::store::use_store;
 #[component]
 pub fn Sentence(#[prop(into)] text: String) -> impl IntoView {
     let piece = |(index, piece): (usize, &str)| match (index, printable(piece)) {
-        (0, mut start) => {
+        (0, mut start) if !start.starts_with("http") => {
             start.get_mut(..1).map(str::make_ascii_uppercase);
             start.into_any()
         }

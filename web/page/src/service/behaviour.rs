@@ -67,7 +67,7 @@ impl Editor {
     }
 
     fn saved(self, id: &str) -> Option<Draft> {
-        let listed = self.store.listed(id)?;
+        let listed = untrack(|| self.store.listed(id))?;
         Some(Draft { id: listed.id, behaviour: listed.behaviour })
     }
 

@@ -62,9 +62,11 @@ fn row(
         }
         Control::Line(_) | Control::Short(_) | Control::Password => {
             let (kind, placeholder) = if let Control::Line(hint) | Control::Short(hint) = control { ("text", hint) } else { ("password", "") };
+            // Otherwise a browser fills in a password that it saved for localhost.
+            let autocomplete = if kind == "password" { "new-password" } else { "off" };
             // The name of an environment variable is no secret.
             let kind = move || if text().starts_with("${") { "text" } else { kind };
-            view! { <input type=kind aria-label=label placeholder=placeholder spellcheck="false" autocomplete="off" prop:value=text on:change=change /> }.into_any()
+            view! { <input type=kind aria-label=label placeholder=placeholder spellcheck="false" autocomplete=autocomplete prop:value=text on:change=change /> }.into_any()
         }
     };
     let class = if matches!(control, Control::Line(_) | Control::Lines(_)) { "wide" } else { "" };

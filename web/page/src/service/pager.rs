@@ -26,18 +26,18 @@ macro_rules! setting {
 static MAIN: [Setting<Option<Paging>>; 7] = [
     Setting { label: "Paging", control: Choice(&KINDS), place: |paging| Some(paging) },
     setting!("Paging parameter", Short("page"), parameter, SENDING),
-    setting!("Path to the next", Short("/meta/next"), path, [Cursor, NextUrl]),
+    setting!("Path to the next", Short("Such as /meta/next"), path, [Cursor, NextUrl]),
     setting!("Sent in", Choice(&["The query", "The body"]), in_body, SENDING),
     setting!("First value", Short("1, or offset 0"), start, COUNTING),
-    setting!("Size parameter", Short("limit"), size_parameter, ANY),
-    setting!("Page size", Short("100"), size, ANY),
+    setting!("Size parameter", Short("Such as limit"), size_parameter, ANY),
+    setting!("Page size", Short("Such as 100"), size, ANY),
 ];
 static STOP_RULES: [Setting<Option<Paging>>; 6] = [
-    setting!("Path to has-more", Short("/has_more"), has_more, ANY),
-    setting!("Path to done", Short("/done"), done, ANY),
-    setting!("Path to the total", Short("/total_items"), total, ANY),
+    setting!("Path to has-more", Short("Such as /has_more"), has_more, ANY),
+    setting!("Path to done", Short("Such as /done"), done, ANY),
+    setting!("Path to the total", Short("Such as /total_items"), total, ANY),
     setting!("Path to the records", Short("Found unaided"), records, ANY),
-    setting!("End status", Short("404"), end_status, ANY),
+    setting!("End status", Short("Such as 404"), end_status, ANY),
     setting!("Most pages", Short("10,000"), max_pages, ANY),
 ];
 

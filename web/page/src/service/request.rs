@@ -11,6 +11,7 @@ use super::curl::CurlImport;
 use super::form::Control::{Choice, Line, Lines};
 use super::form::{Setting, Textual, choice, form};
 use super::pager::pager_form;
+use super::proxy::list;
 use super::settings::Draft;
 use crate::controls::{Button, Icon, Labelled, Look, Menu, Message, Select};
 use crate::store::use_store;
@@ -98,6 +99,14 @@ pub fn RefreshButton(label: &'static str) -> impl IntoView {
 fn Behaviours(editor: Editor) -> impl IntoView {
     let store = use_store();
     let (request, listing) = (store.web.request, store.web.listing);
+    // The file or a token may have changed outside the page, and a failure may mean that a token is gone.
+    let update = move || {
+        if listing.with_untracked(Option::is_some) {
+            store.attempt(list(store));
+        }
+    };
+    window_event_listener(leptos::ev::focus, move |_| update());
+    Effect::new(move || store.web.failure.get().map_or((), |_| update()));
     let own = Memo::new(move |_| request.get().behaviour);
     let ids = Memo::new(move |_| {
         let mut ids: Vec<String> =
@@ -160,7 +169,8 @@ pub fn Shortfall() -> impl IntoView {
         let origin = store.source.with(|source| source.origin.clone())?;
         let label = match (&origin.extent.proposal, &origin.extent.problem) {
             (Some(_), _) => "Use the proposed pager",
-            (None, Some(_)) => "Try again",
+            (None, Some(_)) if origin.extent.can_go_on => "Try again",
+            (None, Some(_)) => "Start again",
             (None, None) => "Fetch all pages",
         };
         if let Some(paging) = &origin.extent.proposal {
@@ -171,7 +181,8 @@ pub fn Shortfall() -> impl IntoView {
                 store.web.request.set(Source { paging: Some(paging), ..origin.request.clone() });
                 store.refresh();
             }
-            None => store.fetch_rest(),
+            None if origin.extent.can_go_on => store.fetch_rest(),
+            None => store.refresh(),
         };
         Some(view! { <Message problem><Button label on_press=press /></Message> })
     }

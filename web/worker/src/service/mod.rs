@@ -70,7 +70,8 @@ impl Fetching {
             return Err(Diagnostic::error("the service answered with no content"));
         }
         let (proposal, notes) = (self.pages.proposal().cloned(), self.pages.notes().to_vec());
-        let extent = Extent { is_whole: self.pages.is_done(), problem, proposal, notes };
+        let extent =
+            Extent { is_whole: self.pages.is_done(), problem, can_go_on: !self.pages.has_failed(), proposal, notes };
         let files = self.files.clone();
         session.fetching.replace(Some(self));
         Ok(Fetched { files, extent })

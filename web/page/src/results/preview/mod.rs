@@ -45,7 +45,7 @@ pub fn PreviewPanel() -> impl IntoView {
             <Toolbar grid />
             <lines::Lines grid />
         </div>
-        {move || state.get().map(|(title, advice)| view! { <Empty title advice>{unfetched().then(|| view! { <RefreshButton label="Send the request" /> })}</Empty> })}
+        {move || state.get().map(|(title, advice)| view! { <Empty title advice>{move || unfetched().then(|| view! { <RefreshButton label="Send the request" /> })}</Empty> })}
         <cursor::CellValue grid />
     }
 }
