@@ -87,7 +87,7 @@ def read_with_dlt(port: int, pages: int, out: Path) -> None:
     """Extracts and normalises, without loading, and prints the seconds taken once dlt is imported."""
     os.environ |= {"RUNTIME__DLTHUB_TELEMETRY": "false", "DATA_WRITER__DISABLE_COMPRESSION": "true"}
     import dlt
-    from dlt.sources.helpers.rest_client import RESTClient
+    from dlt.sources.helpers.rest_client.client import RESTClient
     from dlt.sources.helpers.rest_client.paginators import PageNumberPaginator
 
     def invoices() -> Iterator[Any]:
