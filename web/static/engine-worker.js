@@ -8,9 +8,9 @@ export function serve({ default: init, answer }) {
   /** @type {Promise<unknown>} */
   let ready;
 
-  self.onmessage = async ({ data: { module, rest, id, name, body } }) => {
+  self.onmessage = async ({ data: { module, parts, id, name, body } }) => {
     if (module) {
-      Object.assign(self, loaderOf(rest));
+      Object.assign(self, loaderOf(parts));
       ready = init({ module_or_path: module });
       return;
     }
@@ -28,25 +28,34 @@ export function serve({ default: init, answer }) {
 }
 
 /**
- * The functions with which a module gets the part that the build split off it.
+ * The functions with which a module gets the parts that the build split off it.
+ * @param {string[]} urls
+ */
+function loaderOf(urls) {
+  /** @type {WebAssembly.Module[]} */
+  const compiled = [];
+  /** @type {Promise<unknown>[]} */
+  const fetching = [];
+  return {
+    /** @param {number} index */
+    fetchPart(index) {
+      const keep = async (/** @type {Response} */ reply) => (compiled[index] = await WebAssembly.compile(await reply.arrayBuffer()));
+      return (fetching[index] ??= fetch(urls[index]).then(keep));
+    },
+    /** @type {(index: number, first: WebAssembly.Exports) => unknown} */
+    linkPart: (index, first) => new WebAssembly.Instance(compiled[index] ?? compileNow(urls[index]), { first }),
+  };
+}
+
+/**
+ * The engine is waiting inside a call, so this cannot await.
  * @param {string} url
  */
-function loaderOf(url) {
-  /** @type {WebAssembly.Module | undefined} */
-  let compiled;
-  /** @type {Promise<unknown> | undefined} */
-  let fetching;
-  // The engine is waiting inside a call, so this cannot await.
-  const fetchNow = () => {
-    const request = new XMLHttpRequest();
-    request.open("GET", url, false);
-    request.responseType = "arraybuffer";
-    request.send();
-    if (request.status !== 200) throw new Error(`${url} answered ${request.status}`);
-    return new WebAssembly.Module(request.response);
-  };
-  return {
-    fetchRest: () => (fetching ??= fetch(url).then(async (reply) => (compiled = await WebAssembly.compile(await reply.arrayBuffer())))),
-    linkRest: (/** @type {WebAssembly.Exports} */ first) => new WebAssembly.Instance(compiled ?? fetchNow(), { first }),
-  };
+function compileNow(url) {
+  const request = new XMLHttpRequest();
+  request.open("GET", url, false);
+  request.responseType = "arraybuffer";
+  request.send();
+  if (request.status !== 200) throw new Error(`${url} answered ${request.status}`);
+  return new WebAssembly.Module(request.response);
 }

@@ -5,14 +5,14 @@
  * @typedef {{ resolve(reply: any): void, reject(problem: Diagnostic): void, onProgress?(progress: any): void }} Asked
  */
 
-/** @typedef {{ glue: URL, code: URL, rest?: URL, compiled?: Promise<WebAssembly.Module> }} Program */
+/** @typedef {{ glue: URL, code: URL, parts?: URL[], compiled?: Promise<WebAssembly.Module> }} Program */
 
 // Bundlers find a file only if its address is spelled out like this.
 /** @type {Program} */
 const ENGINE = {
   glue: new URL("pleach-worker.js", import.meta.url),
   code: new URL("pleach-worker_bg.wasm", import.meta.url),
-  rest: new URL("pleach-worker_rest.wasm", import.meta.url),
+  parts: [new URL("pleach-worker_rest.wasm", import.meta.url), new URL("pleach-worker_toml.wasm", import.meta.url)],
 };
 /** @type {Program} */
 const EXPORTER = {
@@ -93,7 +93,7 @@ export class Engine {
       };
       worker.onmessage = ({ data }) => this.#receive(data);
       try {
-        worker.postMessage({ module: await compile(this.#program), rest: this.#program.rest?.href });
+        worker.postMessage({ module: await compile(this.#program), parts: this.#program.parts?.map(String) });
       } catch (error) {
         worker.terminate();
         throw error;

@@ -32,7 +32,8 @@ fn adds_transaction(diagnostic: &Diagnostic) -> bool {
     diagnostic.fix.iter().flat_map(|fix| &fix.edits).any(|edit| matches!(edit, Edit::AddTransaction { .. }))
 }
 
-fn left_outside(definition: &Definition, summary: &Summary) -> Option<Diagnostic> {
+/// The suggestion to add the values outside the entry point that no field reads, if there are any.
+pub fn left_outside(definition: &Definition, summary: &Summary) -> Option<Diagnostic> {
     let namespaces = summary.namespaces_after(&definition.namespaces);
     let entry_point = Path::parse(definition.format, &definition.entry_point, &namespaces, Role::Records).ok()?;
     let (root, syntax) =

@@ -109,8 +109,7 @@ fn bind(profile: Profile, package: &str, compiled: &Path, out: &Path) -> Result<
             // Names tell the next split what to take, and a stack trace what called a part too soon.
             let keep_names = index + 1 < parts.len() || env::var_os("PLEACH_KEEP_NAMES").is_some();
             let first;
-            (first, moved) =
-                split::split(&fs::read(file("bg"))?, index, keep_names, |name, how| part.takes(name, how))?;
+            (first, moved) = split::split(&fs::read(file("bg"))?, index, keep_names, |name| part.takes(name))?;
             fs::write(file("bg"), first)?;
         }
         fs::write(file(part.name), moved)?;

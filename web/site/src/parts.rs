@@ -1,8 +1,6 @@
-//! The code that a first table seldom needs, by pieces of its functions' names.
+//! The code that a first table seldom needs, by how its functions' names start.
 //!
 //! A browser test checks that a first table does without these parts, and holds what is left to its budget.
-
-use crate::split::Reached;
 
 pub struct Part {
     pub name: &'static str,
@@ -14,7 +12,7 @@ pub struct Part {
 pub fn of(package: &str) -> &'static [Part] {
     match package {
         "pleach-page" => &[PANELS, EDITOR],
-        "pleach-worker" => &[ENGINE_REST],
+        "pleach-worker" => &[ENGINE_REST, TOML],
         _ => &[],
     }
 }
@@ -42,7 +40,6 @@ const ENGINE_REST: Part = Part {
         "num_bigint",
         "roxmltree",
         // Mistakes.
-        "as core::fmt::Debug>",
         "jiff::error",
         "jiff_core::bounds",
         "pleach_core::path::diagnose",
@@ -52,11 +49,24 @@ const ENGINE_REST: Part = Part {
     leaves: &["::Listen>", "::Open>", "::Detect>", "::Parse>", "::Read>", "::Rows>", "::Cancel>"],
 };
 
+/// For definitions that were not detected just now.
+const TOML: Part = Part {
+    name: "toml",
+    takes: &[
+        "pleach_core::definition::Definition>::checked",
+        "pleach_core::stored::read",
+        "toml_edit::de",
+        "toml_edit::parser",
+        "toml_parser",
+    ],
+    leaves: &[],
+};
+
 const PANELS: Part = Part {
     name: "panels",
     takes: &[
         "pleach_core::service::behaviour",
-        "pleach_core::service::trace::Exchange as",
+        "core::fmt::float",
         "pleach_page::lookups",
         "pleach_page::mapping::changes::__component_changes::",
         "pleach_page::mapping::settings",
@@ -83,6 +93,7 @@ const EDITOR: Part = Part {
         "pleach_page::source",
         "pleach_page::store::Store>::enqueue",
         "pleach_page::store::Store>::fetch",
+        "pleach_page::store::Store>::refresh",
         "pleach_page::store::Store>::review",
         "pleach_page::workbench",
     ],
@@ -96,26 +107,15 @@ const EDITOR: Part = Part {
     ],
 };
 
-/// Functions that are no part's own: even what was never used is dropped, and memos of one type compare alike.
-const SHARED: &[&str] = &["::drop", ">::new<pleach_page"];
-
 impl Part {
-    pub fn takes(&self, symbol: &str, how: Reached) -> bool {
+    pub fn takes(&self, symbol: &str) -> bool {
         // Each crate's name is followed by a hash in brackets.
         let name: String =
             symbol.split('[').map(|piece| piece.split_once(']').map_or(piece, |(_, rest)| rest)).collect();
-        let has_any = |pieces: &[&str]| pieces.iter().any(|piece| name.contains(piece));
-        // One function boxes every request.
-        let is_shared = SHARED.iter().any(|piece| name.contains(piece))
-            || name.starts_with("pleach_worker::handle::<") && name.ends_with('>');
-        // The compiler merges the copies of a library's generic function, and keeps the name of any one of them.
-        // So where one is called, its arguments say nothing of who needs it.
-        let own = name.trim_start_matches('<');
-        let is_taken = if how == Reached::ByCall {
-            self.takes.iter().any(|piece| own.starts_with(piece))
-        } else {
-            has_any(self.takes)
-        };
-        is_taken && !has_any(self.leaves) && !is_shared
+        // Only the start counts. The compiler merges copies of a generic function, and keeps any one's arguments.
+        let is_taken = self.takes.iter().any(|start| name.trim_start_matches('<').starts_with(start));
+        // Even what was never used is dropped, and one function boxes every request.
+        let is_shared = name.ends_with("::drop") || name.starts_with("pleach_worker::handle::<") && name.ends_with('>');
+        is_taken && !is_shared && !self.leaves.iter().any(|piece| name.contains(piece))
     }
 }

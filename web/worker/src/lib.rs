@@ -9,9 +9,9 @@ mod editing;
 mod job;
 mod nodes;
 mod pack;
+mod parts;
 mod profile;
 mod read;
-mod rest;
 mod review;
 mod rows;
 mod service;
@@ -37,7 +37,7 @@ trait Answer: Request {
 }
 
 async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
-    rest::prepare_for(name).await;
+    parts::prepare_for(name).await;
     match name {
         Open::NAME => handle::<Open>(body, job).await,
         Listen::NAME => handle::<Listen>(body, job).await,

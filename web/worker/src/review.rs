@@ -1,6 +1,6 @@
 //! Holding a definition against the whole source and against the rows that it gave.
 
-use pleach_core::advice::Adviser;
+use pleach_core::advice::{Adviser, left_outside};
 use pleach_core::changes::{self, Decision, compare};
 use pleach_core::definition::Edit;
 use pleach_core::detect::{Options, detect};
@@ -29,6 +29,7 @@ impl Answer for Review {
         };
         job.pause().await?;
         suggestions.extend(session.advise(&definition, &mut job).await?);
+        suggestions.extend(left_outside(&definition, &summary));
         Ok(Reviewed { changes, candidates: candidates(&definition, &summary), suggestions })
     }
 }

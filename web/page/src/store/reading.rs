@@ -63,6 +63,9 @@ impl Store {
 
     /// Compares the definition with the source, and opens the changes if there are any.
     pub fn refresh_schema(self) {
+        if self.draft.with_untracked(Option::is_none) {
+            return self.open(self.source.get_untracked());
+        }
         self.start(async move |run| {
             self.send_source(run).await?;
             self.review(run, true).await?;

@@ -3,10 +3,11 @@
 //! Both parts share one memory. A function that moves leaves a stub, which calls the module's export [`LOAD`] and then
 //! the function through a table that the rest fills in. So what moves affects when it is fetched, and never the result.
 
+mod reach;
+
 use std::collections::BTreeSet;
 
 use anyhow::Result;
-use walrus::ir::{Visitor, dfs_in_order};
 use walrus::{
     ConstExpr, ElementItems, ElementKind, ExportItem, FunctionBuilder, FunctionId, FunctionKind, GlobalKind,
     ImportKind, ImportedFunction, Module, ModuleConfig, RefType, TableId,
@@ -17,83 +18,34 @@ const LOAD: &str = "loadPart";
 /// The name under which the rest imports the first part's exports.
 const FIRST: &str = "first";
 
-/// A function of up to this many instructions may stand for others with the same code, whatever its name.
-const SMALL: u64 = 16;
-
-/// How the first part gets to a function.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reached {
-    ByCall,
-    /// Through a pointer or an export.
-    Otherwise,
-}
-
-type Functions = BTreeSet<FunctionId>;
-
 /// Moves the functions whose names `is_late` picks, and those that only they call. Returns the first part, and
 /// the rest as the part numbered `part`.
-pub fn split(
-    wasm: &[u8],
-    part: usize,
-    keep_names: bool,
-    is_late: impl Fn(&str, Reached) -> bool,
-) -> Result<(Vec<u8>, Vec<u8>)> {
+pub fn split(wasm: &[u8], part: usize, keep_names: bool, is_late: impl Fn(&str) -> bool) -> Result<(Vec<u8>, Vec<u8>)> {
     let parse = |names| ModuleConfig::new().generate_name_section(names).generate_producers_section(false).parse(wasm);
     let (mut first, mut rest) = (parse(keep_names)?, parse(false)?);
-    // The two have different ids, but list their functions in the same order.
-    let kept = kept_functions(&first, &is_late);
+    let exported = |own: bool| {
+        let exports = first.exports.iter().filter(move |export| export.name.contains('.') != own);
+        exports.filter_map(|export| if let ExportItem::Function(id) = export.item { Some(id) } else { None })
+    };
+    let imported = first
+        .imports
+        .iter()
+        .filter_map(|import| if let ImportKind::Function(id) = import.kind { Some(id) } else { None });
+    let mut kept = reach::reach(&first, exported(true).chain(first.start).collect(), &is_late);
+    kept.extend(imported);
+    // What was exported for an earlier part needs a stub, but need not stay.
+    let mut entries: BTreeSet<FunctionId> = exported(true).chain(exported(false)).collect();
+    entries.extend(reach::slots(&first).into_iter().map(|(_, id)| id));
+    entries.extend(kept.iter().flat_map(|&id| reach::mentions(&first, id).calls));
+    // The two modules have different ids, but list their functions in the same order.
     let is_kept: Vec<bool> = first.funcs.iter().map(|function| kept.contains(&function.id())).collect();
-    let entries: Functions = roots(&first).into_iter().chain(kept.iter().flat_map(|&id| callees(&first, id))).collect();
-    let is_entry: Vec<bool> =
-        first.funcs.iter().map(|function| entries.contains(&function.id()) && !kept.contains(&function.id())).collect();
+    let is_entry = |function: &walrus::Function| entries.contains(&function.id()) && !kept.contains(&function.id());
+    let is_entry: Vec<bool> = first.funcs.iter().map(is_entry).collect();
 
     make_rest(&mut rest, part, &is_kept, &is_entry);
     let wanted: BTreeSet<&str> = rest.imports.iter().map(|import| import.name.as_str()).collect();
     make_first(&mut first, part, &is_entry, &wanted)?;
     Ok((first.emit_wasm(), rest.emit_wasm()))
-}
-
-/// The imports, and whatever the outside or a function pointer can reach without passing a late function.
-fn kept_functions(module: &Module, is_late: &dyn Fn(&str, Reached) -> bool) -> Functions {
-    let is_import = |function: &&walrus::Function| matches!(function.kind, FunctionKind::Import(_));
-    let mut kept: Functions = module.funcs.iter().filter(is_import).map(|function| function.id()).collect();
-    let mut waiting: Vec<_> = roots(module).into_iter().map(|id| (id, Reached::Otherwise)).collect();
-    while let Some((id, how)) = waiting.pop() {
-        let function = module.funcs.get(id);
-        let is_small = matches!(&function.kind, FunctionKind::Local(body) if body.size() <= SMALL);
-        let is_named_late = function.name.as_deref().is_some_and(|name| is_late(name, how));
-        if (is_small || !is_named_late) && kept.insert(id) {
-            let how = if is_named_late { how } else { Reached::ByCall };
-            waiting.extend(callees(module, id).into_iter().map(|id| (id, how)));
-        }
-    }
-    kept
-}
-
-fn roots(module: &Module) -> Vec<FunctionId> {
-    let exported = module.exports.iter().filter_map(|export| match export.item {
-        ExportItem::Function(id) => Some(id),
-        _ => None,
-    });
-    let pointed_to = module.elements.iter().flat_map(|element| match &element.items {
-        ElementItems::Functions(ids) => ids.clone(),
-        ElementItems::Expressions(..) => Vec::new(),
-    });
-    exported.chain(pointed_to).chain(module.start).collect()
-}
-
-fn callees(module: &Module, id: FunctionId) -> Vec<FunctionId> {
-    struct Calls(Vec<FunctionId>);
-    impl Visitor<'_> for Calls {
-        fn visit_function_id(&mut self, id: &FunctionId) {
-            self.0.push(*id);
-        }
-    }
-    let mut calls = Calls(Vec::new());
-    if let FunctionKind::Local(function) = &module.funcs.get(id).kind {
-        dfs_in_order(&mut calls, function, function.entry_block());
-    }
-    calls.0
 }
 
 /// Adds the table of the moved functions that have a stub, and returns it with those functions.
