@@ -59,6 +59,7 @@ enum OnMisfit {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let is_preview = arguments.output.format().is_none();
     let saved = arguments.definition.as_deref().map(Saved::load).transpose()?;
+    saved.iter().try_for_each(Saved::check)?;
     // A mistake in an expression should cost no request.
     saved.iter().try_for_each(|saved| run::check(&saved.definition))?;
     let sources =

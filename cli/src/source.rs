@@ -57,17 +57,23 @@ impl Saved {
         Ok(Self { definition: Definition::from_toml(&document.name, &text)?, path: path.into(), text })
     }
 
+    /// Finds a mistake in an expression before anything is fetched, and shows it in the file.
+    pub fn check(&self) -> Result<()> {
+        Definition::check_toml(&self.path.to_string_lossy(), &self.text)
+    }
+
     /// Replaces the file in one step, keeping its comments.
     pub fn write_back(&self, definition: &Definition) -> Result<()> {
         if *definition == self.definition {
             return Ok(());
         }
         let mut text = definition.update_toml(&self.text)?;
-        Definition::from_toml("", &text).map_err(|error| Diagnostic {
-            message: format!("the definition was left as it was, because after the change {}", error.message),
-            location: None,
-            ..error
-        })?;
+        // Removing or retyping a field may break an expression that uses it.
+        if let (Ok(()), Err(error)) = (self.check(), Definition::check_toml("", &text)) {
+            let message =
+                format!("the definition was left as it was, because the change would break it: {}", error.message);
+            return Err(Diagnostic::error(message).with_remedy("edit that expression first, or choose other changes"));
+        }
         // Decoding dropped the mark, without which some Windows programs misread the file.
         if fs::read(&self.path).is_ok_and(|old| old.starts_with("\u{feff}".as_bytes())) {
             text.insert(0, '\u{feff}');

@@ -91,3 +91,25 @@ fn suggestions_are_mentioned_listed_and_applied() {
     assert_eq!(folder.run("suggest orders.json -d d.toml --apply=2").status, 0);
     assert!(row().contains("2026-03-04"));
 }
+
+#[test]
+fn a_change_that_would_break_an_expression_is_refused() {
+    let definition = DEFINITION.replace("fields =", "filter = '%Fax <> \"none\"'\nfields =");
+    let drifted = folder(&definition, DRIFTED);
+    let outcome = drifted.run("diff -d d.toml --apply=gone");
+    assert!(outcome.status == 1 && outcome.messages.contains("would break it"), "{outcome:?}");
+    assert_eq!(drifted.read("d.toml"), definition);
+
+    drifted.write("d.toml", &definition.replace("%Fax", "%Fox"));
+    assert!(drifted.run("read -d d.toml").messages.contains("d.toml, line 11, column 11"));
+}
+
+#[test]
+fn expressions_follow_a_date_to_its_twin() {
+    let folder = Folder::with(&[("orders.json", r#"[{"Date":"/Date(0)/","DateString":"1970-01-01T00:00:00"}]"#)]);
+    let filter = "filter = '%Date = %DateString'\nfields =";
+    folder.write("d.toml", &folder.run("detect orders.json").out.replace("fields =", filter));
+    let outcome = folder.run("suggest orders.json -d d.toml --apply=twins");
+    assert_eq!(outcome.status, 0, "{outcome:?}");
+    assert!(folder.read("d.toml").contains("%Date = %Date\""), "{}", folder.read("d.toml"));
+}

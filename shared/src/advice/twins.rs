@@ -62,12 +62,16 @@ pub(super) fn suggest(definition: &Definition, tables: &[Twins]) -> Option<Sugge
         for (epoch, text) in pairs.iter().map(|pair| (&owner.fields[pair.epoch], &owner.fields[pair.text])) {
             let transaction = || owner.name.clone();
             let change = Acknowledged::new(Difference::Added, epoch.path.clone()?);
-            // Whatever used either field now uses the one that stays, under the shorter name.
+            // Both take the shorter name, so that references to either follow; then the first of that name goes.
             let [kept, dropped] = if epoch.name.len() < text.name.len() { [epoch, text] } else { [text, epoch] };
             edits.extend([
-                Edit::RemoveField { transaction: transaction(), field: epoch.name.clone() },
-                Edit::RenameField { transaction: transaction(), field: text.name.clone(), name: dropped.name.clone() },
+                Edit::MoveField {
+                    transaction: transaction(),
+                    field: epoch.name.clone(),
+                    before: Some(text.name.clone()),
+                },
                 Edit::RenameField { transaction: transaction(), field: dropped.name.clone(), name: kept.name.clone() },
+                Edit::RemoveField { transaction: transaction(), field: kept.name.clone() },
                 Edit::Acknowledge { transaction: transaction(), change },
             ]);
             epochs.push(&epoch.name);

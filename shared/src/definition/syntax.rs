@@ -2,11 +2,48 @@
 
 use super::Definition;
 use super::check::{Checked, Mistake};
+use crate::diagnostic::Diagnostic;
 use crate::path::{Path, Role};
+use crate::run;
 use crate::stored::Step;
 use crate::value::Converter;
 
 impl Definition {
+    /// Apart from [`check_syntax`](Self::check_syntax), since an expression may name a field that is yet to be added.
+    pub(super) fn check_expressions(&self) -> Checked {
+        let mut ordered = self.clone();
+        ordered.put_parents_first();
+        let Err(error) = run::check(&ordered) else { return Ok(()) };
+        let key = |key: &str| Step::Key(key.into());
+        let place = self.place_of_subject(&error).unwrap_or_else(|| match self.faulty_lookup() {
+            Some(id) => {
+                vec![key("lookups"), key(id), key(if error.location.is_some() { "return_path" } else { "url" })]
+            }
+            None => vec![key("parameters")],
+        });
+        Err(Box::new(Mistake { diagnostic: error, place }))
+    }
+
+    fn place_of_subject(&self, error: &Diagnostic) -> Option<Vec<Step>> {
+        let subject = error.subject.as_ref()?;
+        let index = self.transactions.iter().position(|one| one.name == subject.transaction)?;
+        let transaction = &self.transactions[index];
+        let mistake = match transaction.fields.iter().position(|field| Some(&field.name) == subject.field.as_ref()) {
+            Some(field) => Mistake::at("expression", error.clone()).within("fields", field),
+            None if transaction.url.is_some() && error.location.is_none() => Mistake::at("url", error.clone()),
+            None => Mistake::at("filter", error.clone()),
+        };
+        Some(mistake.within("transactions", index).place)
+    }
+
+    fn faulty_lookup(&self) -> Option<&str> {
+        let fails = |lookups| {
+            run::check(&Self { lookups, namespaces: self.namespaces.clone(), ..Self::new(self.format, "") }).is_err()
+        };
+        let mut ids = self.lookups.iter().filter(|(id, lookup)| fails([((*id).clone(), (*lookup).clone())].into()));
+        ids.next().map(|(id, _)| id.as_str())
+    }
+
     pub(super) fn check_syntax(&self) -> Checked {
         if !self.entry_point.is_empty() {
             self.check_path("entry_point", Some(&self.entry_point), Role::Records)?;

@@ -1,8 +1,8 @@
 //! A definition as TOML text.
 
-use super::check::Checked;
+use super::check::{Checked, Mistake};
 use super::{Definition, VERSION};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::stored::{self, Stored};
 
 impl Stored for Definition {
@@ -24,12 +24,17 @@ impl Definition {
 
     fn checked(source: &str, text: &str, check_more: fn(&Self) -> Checked) -> Result<Self> {
         let mut definition: Self = stored::read(source, text)?;
-        definition.check_structure().and_then(|()| check_more(&definition)).map_err(|mistake| {
-            let column = mistake.diagnostic.location.as_ref().filter(|inner| inner.line == 1).map(|inner| inner.column);
-            mistake.diagnostic.at(stored::locate(source, text, &mistake.place, column))
-        })?;
+        definition
+            .check_structure()
+            .and_then(|()| check_more(&definition))
+            .map_err(|mistake| located(*mistake, source, text))?;
         definition.put_parents_first();
         Ok(definition)
+    }
+
+    /// The first mistake in the expressions, lookups and stepped reads of the definition in `text`, with its line.
+    pub fn check_toml(source: &str, text: &str) -> Result<()> {
+        Self::checked(source, text, Self::check_expressions).map(drop)
     }
 
     pub fn to_toml(&self) -> String {
@@ -40,4 +45,10 @@ impl Definition {
     pub fn update_toml(&self, old_text: &str) -> Result<String> {
         stored::update("", old_text, self)
     }
+}
+
+/// Moves a place within a path or an expression to where that stands in the file.
+fn located(Mistake { diagnostic, place }: Mistake, source: &str, text: &str) -> Diagnostic {
+    let column = diagnostic.location.as_ref().filter(|inner| inner.line == 1).map(|inner| inner.column);
+    diagnostic.at(stored::locate(source, text, &place, column))
 }

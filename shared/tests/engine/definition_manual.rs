@@ -109,3 +109,41 @@ fn moving_and_removing_keep_the_hierarchy_sound() {
     definition.apply(&Edit::RemoveTransaction { transaction: "Parcels".into() }).unwrap();
     assert_eq!(names(&definition), ["Orders"]);
 }
+
+#[test]
+fn a_mistake_in_an_expression_is_marked_in_the_file() {
+    Definition::check_toml("d.toml", VERSION_1).unwrap();
+    let cases = [
+        ("%Total > 0", "%Totl > 0", "%Totl > 0"),
+        ("%Number, False", "%Numbr, False", "%Numbr, False"),
+        ("order=%[Number]", "order=%[Numbr]", "\"/parcels"),
+        ("/Accounts[]/Code", "/Accounts[]/Code]", "]"),
+    ];
+    for (right, wrong, marked) in cases {
+        let error = Definition::check_toml("d.toml", &VERSION_1.replace(right, wrong)).unwrap_err();
+        assert!(
+            error.location.as_ref().is_some_and(|at| at.source == "d.toml" && at.after.starts_with(marked)),
+            "{error}"
+        );
+    }
+}
+
+#[test]
+fn references_follow_a_renamed_field() {
+    let mut definition = parsed(VERSION_1);
+    let rename = |field: &str, name: &str| Edit::RenameField {
+        transaction: "Orders".into(),
+        field: field.into(),
+        name: name.into(),
+    };
+    definition.apply_all(&[rename("Number", "Code"), rename("Total", "Gross")]).unwrap();
+    let renames = [
+        ("\"Number", "\"Code"),
+        ("%Number", "%Code"),
+        ("[Number]", "[Code]"),
+        ("\"Total", "\"Gross"),
+        ("%Total", "%Gross"),
+    ];
+    let expected = renames.iter().fold(VERSION_1.to_owned(), |text, (old, new)| text.replace(old, new));
+    assert_eq!(parsed(&definition.update_toml(VERSION_1).unwrap()), parsed(&expected));
+}
