@@ -5,12 +5,14 @@ import os
 import subprocess
 import tomllib
 import uuid
+from decimal import Decimal
 
 import jsonschema
 import pytest
 from readers import (
     assert_same,
     exact_json,
+    expected_tables,
     files_in_order,
     pleach,
     read_csv,
@@ -104,3 +106,37 @@ def test_joined_table(document):
     assert [list(row.values()) for row in joined[deepest]] == [
         [*keys(row), *ancestors(deepest, row), *fields(row)] for row in tables[deepest]
     ]
+
+
+FILTERED = """version = 1
+format = "json"
+entry_point = "/"
+
+[[transactions]]
+name = "Notes"
+nested = ["replies"]
+filter = "%n <> 2"
+fields = [
+  { name = "n", type = "integer", path = "n" },
+  { name = "eighth", type = "decimal", expression = "%n * 0.125" },
+]
+
+[[transactions]]
+name = "Tags"
+parent = "Notes"
+path = "tags"
+fields = [{ name = "tag", type = "text", path = "." }]
+"""
+
+
+def test_filters_and_calculated_fields_keep_keys_and_types_sound(write, tmp_path):
+    def note(n, *replies):
+        return {"n": n, "replies": replies, "tags": [f"t{n}"]}
+
+    arguments = [write("in.json", [note(1, note(2, note(3)), note(4))]), "--definition", write("d.toml", FILTERED)]
+    expected = expected_tables(*arguments)
+    assert expected["Notes"][-1] == ["4", "1", "4", "0.500"]
+    pleach("read", *arguments, "--out", tmp_path / "out.db")
+    assert_same(read_sqlite(tmp_path / "out.db"), expected)
+    pleach("read", *arguments, "--join", "Tags", "--out", tmp_path / "out.parquet")
+    assert (4, 4, Decimal("0.5"), "t4") in [row[1:] for row in read_parquet(tmp_path / "out.parquet")]
