@@ -50,17 +50,15 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     let trial = connection.runtime.block_on(call.test(&values, &connection.client));
     trial.request.iter().for_each(|request| say(printable(request)));
-    let (outcome, cause) = match trial.finding {
+    match trial.finding {
         Finding::Value { text, matches } => {
             if matches > 1 {
                 say(Diagnostic::warning(format!("the return path matches {matches} values, and this is the first")));
             }
-            return print(format_args!("{text}\n")).map(|()| ExitCode::SUCCESS);
+            print(format_args!("{text}\n")).map(|()| ExitCode::SUCCESS)
         }
-        Finding::Nothing(cause) => ("the request worked, but the path found nothing", cause),
-        Finding::Failed(cause) => ("the request failed", cause),
-    };
-    Err(Diagnostic { severity: Severity::Error, message: format!("{outcome}: {}", cause.message), ..cause })
+        Finding::Nothing(cause) | Finding::Failed(cause) => Err(Diagnostic { severity: Severity::Error, ..cause }),
+    }
 }
 
 impl Arguments {

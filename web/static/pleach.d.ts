@@ -18,6 +18,8 @@ export interface ReadOptions extends DetectOptions {
   definition?: string;
   /** Keeps a value that doesn't fit its field's type, as text. Otherwise such a value fails the read. */
   keepMisfits?: boolean;
+  /** Values for the definition's parameters. */
+  parameters?: Record<string, string>;
 }
 
 export interface Progress {

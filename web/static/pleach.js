@@ -36,7 +36,9 @@ export function read(source, options = {}) {
     const { draft, diagnostics = [] } = found;
     const encoding = options.encoding ?? draft.definition.source?.encoding;
     if (encoding !== options.encoding) await open(engine, source, encoding);
-    const report = await engine.ask("Read", { toml: draft.toml, keep_misfits: keepMisfits }, progress(options, "reading"));
+    const parameters = Object.entries(options.parameters ?? {});
+    const request = { toml: draft.toml, keep_misfits: keepMisfits, parameters, send_requests: true };
+    const report = await engine.ask("Read", request, progress(options, "reading"));
     return dataset(engine, draft, report.rows, [...diagnostics, ...report.diagnostics]);
   });
 }

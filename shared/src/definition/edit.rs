@@ -32,6 +32,16 @@ pub enum Edit {
         id: String,
         lookup: Option<Box<Lookup>>,
     },
+    /// Expressions follow the new name.
+    RenameLookup {
+        id: String,
+        name: String,
+    },
+    /// Expressions and placeholders follow the new name.
+    RenameParameter {
+        parameter: String,
+        name: String,
+    },
     /// Adds, replaces or removes a parameter.
     SetParameter {
         name: String,
@@ -151,6 +161,16 @@ impl Definition {
             Edit::RemoveNamespace { prefix } => set(&mut self.namespaces, prefix, None),
             Edit::SetSource { source } => self.source = source.map(|source| *source),
             Edit::SetLookup { id, lookup } => set(&mut self.lookups, id, lookup.map(|lookup| *lookup)),
+            Edit::RenameLookup { id, name } => {
+                let index = position("lookup", &id, self.lookups.keys().map(String::as_str))?;
+                expression::rename(self, Name::Lookup(index), &name);
+                rekey(&mut self.lookups, index, name)?;
+            }
+            Edit::RenameParameter { parameter, name } => {
+                let index = position("parameter", &parameter, self.parameters.keys().map(String::as_str))?;
+                expression::rename(self, Name::Parameter(index), &name);
+                rekey(&mut self.parameters, index, name)?;
+            }
             Edit::SetParameter { name, parameter } => set(&mut self.parameters, name, parameter),
 
             Edit::AddTransaction { transaction } => self.add_transaction(transaction),
@@ -283,6 +303,14 @@ fn position<'a>(noun: &str, name: &str, names: impl Iterator<Item = &'a str> + C
         remedy: did_you_mean(name, names),
         ..Diagnostic::error(format!("there is no {noun} named {}", quoted(name)))
     })
+}
+
+fn rekey<T>(map: &mut IndexMap<String, T>, index: usize, key: String) -> Result<()> {
+    if key.is_empty() {
+        return Err(Diagnostic::error("the name is empty"));
+    }
+    let taken = |(_, key): (usize, String)| Diagnostic::error(format!("the name {} is taken", quoted(&key)));
+    map.replace_index(index, key).map(drop).map_err(taken)
 }
 
 fn set<T>(map: &mut IndexMap<String, T>, key: String, value: Option<T>) {

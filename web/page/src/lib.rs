@@ -6,6 +6,7 @@
 mod browser;
 mod controls;
 mod engine;
+mod lookups;
 mod mapping;
 mod parts;
 mod reader;

@@ -28,6 +28,9 @@ pub struct Fetch {
     pub source: Source,
     /// The definition that is to read them, if there is one to keep.
     pub toml: Option<String>,
+    /// Values by name for its parameters.
+    #[serde(default)]
+    pub parameters: Vec<(String, String)>,
 }
 
 /// Fetches the pages that [`Fetch`] left.

@@ -5,6 +5,7 @@
 
 mod exporting;
 mod fetching;
+mod lookups;
 mod mapping;
 mod reading;
 
@@ -13,6 +14,7 @@ use serde::de::DeserializeOwned;
 
 pub use exporting::*;
 pub use fetching::*;
+pub use lookups::*;
 pub use mapping::*;
 pub use reading::*;
 
@@ -37,6 +39,8 @@ requests! {
     Fetch -> Fetched,
     FetchRest -> Fetched,
     Probe -> String,
+    Placeholders -> Vec<String>,
+    TestLookup -> pleach_core::lookup::Trial,
     Detect -> Detected,
     Read -> Report,
     Cancel -> (),

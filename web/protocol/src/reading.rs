@@ -80,6 +80,10 @@ pub struct Read {
     pub glance: bool,
     /// Keeps a value that doesn't fit its type, marked, where a run would fail.
     pub keep_misfits: bool,
+    /// Values by name for the definition's parameters.
+    pub parameters: Vec<(String, String)>,
+    /// Sends the requests of lookups and stepped reads, which are otherwise only counted.
+    pub send_requests: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,6 +91,8 @@ pub struct Report {
     /// The number of rows in each table.
     pub rows: Vec<u32>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The requests without which the tables are incomplete.
+    pub held: Option<pleach_core::lookup::Estimate>,
 }
 
 /// What the worker says while a long request goes on.

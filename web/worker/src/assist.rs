@@ -5,6 +5,8 @@ use std::ops::Range;
 use pleach_core::definition::{Edit, Field};
 use pleach_core::diagnostic::{counted, grouped, quoted};
 use pleach_core::excerpt::{Excerpt, Matches};
+use pleach_core::expression::{self, Scope};
+use pleach_core::run::check_expression;
 use pleach_core::{Definition, Result, path};
 use pleach_protocol::{Assist, Assistance, Completion, Place};
 
@@ -18,7 +20,8 @@ impl Answer for Assist {
         let (index, field) = match self.place {
             Place::Records(index) => (index, None),
             Place::FieldPath(index, field) => (index, Some(field)),
-            Place::Filter(_) | Place::Expression(..) => return Ok(Assistance::default()),
+            Place::Filter(index) => return Ok(typed.as_expression(&definition, index, None)),
+            Place::Expression(index, field) => return Ok(typed.as_expression(&definition, index, Some(field))),
         };
         let transaction = definition.transactions.get(index);
         let field = field.and_then(|field| transaction?.fields.get(field));
@@ -57,6 +60,26 @@ impl Typed {
             units > caret_units as usize
         };
         Self { caret: text.find(is_past).unwrap_or(text.len()), text }
+    }
+
+    /// Helps with the expression of a field, or else with the filter, of the transaction at `index`.
+    fn as_expression(&self, definition: &Definition, index: usize, field: Option<usize>) -> Assistance {
+        let Some(transaction) = definition.transactions.get(index) else { return Assistance::default() };
+        let scope = Scope { definition, transaction: Some(index), field: field.filter(|&field| field < transaction.fields.len()) };
+        let found = expression::complete(&self.text, self.caret, scope);
+        // With no word begun, Enter should finish the expression and not add to it.
+        let offers = found.offers.into_iter().filter(|_| !found.replace.is_empty() || self.text.is_empty());
+        let completions = offers.take(MAX_COMPLETIONS).map(|offer| self.completed(&found.replace, offer.text, offer.detail));
+        let (status, problem) = match check_expression(&self.text, scope) {
+            _ if self.text.trim().is_empty() => (String::new(), None),
+            Ok(gives) => (format!("No errors found. It gives {gives}"), None),
+            Err(mut problem) => {
+                problem.message.extend(problem.location.as_ref().map(|place| format!(", at character {}", place.column)));
+                problem.remedy = problem.remedy.or(found.signature);
+                (String::new(), Some(problem))
+            }
+        };
+        Assistance { completions: completions.collect(), status, problem }
     }
 
     /// The completion that puts `label` in the place of the bytes `replaced`.

@@ -51,7 +51,11 @@ impl Job {
             _ = JsFuture::from(next_task()).await;
             self.paused_at = Date::now();
         }
-        if self.era == ERA.get() { Ok(()) } else { Err(Diagnostic::note("cancelled")) }
+        self.era().goes_on()
+    }
+
+    pub fn era(&self) -> Era {
+        Era(self.era)
     }
 
     /// Tells the page of `progress`, unless it has heard lately.
@@ -60,6 +64,15 @@ impl Job {
             self.reported_at = Date::now();
             _ = self.on_progress.call1(&JsValue::NULL, &serde_wasm_bindgen::to_value(&progress()).unwrap_or_default());
         }
+    }
+}
+
+/// The time until a job is stopped.
+pub struct Era(u32);
+
+impl Era {
+    pub fn goes_on(&self) -> Result<()> {
+        if self.0 == ERA.get() { Ok(()) } else { Err(Diagnostic::note("cancelled")) }
     }
 }
 

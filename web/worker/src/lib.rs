@@ -7,6 +7,7 @@ mod decode;
 mod detect;
 mod editing;
 mod job;
+mod lookups;
 mod nodes;
 mod pack;
 mod parts;
@@ -44,6 +45,8 @@ async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
         Fetch::NAME => handle::<Fetch>(body, job).await,
         FetchRest::NAME => handle::<FetchRest>(body, job).await,
         Probe::NAME => handle::<Probe>(body, job).await,
+        Placeholders::NAME => handle::<Placeholders>(body, job).await,
+        TestLookup::NAME => handle::<TestLookup>(body, job).await,
         Detect::NAME => handle::<Detect>(body, job).await,
         Read::NAME => handle::<Read>(body, job).await,
         Cancel::NAME => handle::<Cancel>(body, job).await,

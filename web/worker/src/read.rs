@@ -2,7 +2,8 @@
 
 use pleach_core::Result;
 use pleach_core::dataset::Dataset;
-use pleach_core::read::{OnMisfit, Options, Reader};
+use pleach_core::read::OnMisfit;
+use pleach_core::run::{Options, Run};
 use pleach_core::table::{Batch, Table};
 use pleach_protocol::{Progress, Read, Report};
 
@@ -14,26 +15,30 @@ const GLANCE_BYTES: u64 = crate::source::GLANCE_BYTES / 2;
 impl Answer for Read {
     async fn answer(self, session: &Session, mut job: Job) -> Result<Report> {
         job.stop_others();
-        let (size, documents, several_files) = {
+        let (size, documents) = {
             let source = session.source.borrow();
-            (source.size()?, source.documents.clone(), source.several_files)
+            (source.size()?, source.documents.clone())
         };
         let on_misfit = if self.keep_misfits { OnMisfit::Keep } else { OnMisfit::Fail };
-        let options = Options { on_misfit, several_files, ..Options::default() };
-        let mut reader = Reader::new(&*session.definition(&self.toml)?, options)?;
-        let mut tables = Some(reader.tables().to_vec());
+        let (definition, transport) = (session.definition(&self.toml)?, session.transport_for(&job));
+        session.parameters.replace(self.parameters);
+        let mut run = Run::new(&definition, Options { on_misfit, ..session.run_options(&definition, self.send_requests)? })?;
+        let mut tables = Some(run.tables().to_vec());
         for document in &documents {
-            reader.start(document)?;
-            while let Some(batches) = reader.next_batches()? {
+            run.start(document)?;
+            while let Some(batches) = run.next_batches(&transport).await? {
+                // A later read may have begun while this one waited for replies.
+                job.era().goes_on()?;
                 session.keep(&mut tables, batches);
-                if self.glance && reader.bytes_read() >= GLANCE_BYTES {
-                    return Ok(Report { rows: session.row_counts(), diagnostics: Vec::new() });
+                if self.glance && run.bytes_read() >= GLANCE_BYTES {
+                    return Ok(Report { rows: session.row_counts(), diagnostics: Vec::new(), held: None });
                 }
-                job.report(|| Progress { done: reader.bytes_read() as f64 / size as f64, rows: session.row_counts() });
+                job.report(|| Progress { done: run.bytes_read() as f64 / size as f64, rows: session.row_counts() });
                 job.pause().await?;
             }
         }
-        Ok(Report { diagnostics: reader.finish()?.diagnostics, rows: session.row_counts() })
+        let report = run.finish()?;
+        Ok(Report { diagnostics: report.diagnostics, held: report.held, rows: session.row_counts() })
     }
 }
 

@@ -6,6 +6,7 @@ use pleach_core::definition::Edit;
 use pleach_core::detect::{Options, detect};
 use pleach_core::diagnostic::{counted, quoted};
 use pleach_core::path::diagnose;
+use pleach_core::run::stepped_changes;
 use pleach_core::summary::Summary;
 use pleach_core::table::Table;
 use pleach_core::{Definition, Diagnostic, Result};
@@ -13,6 +14,8 @@ use pleach_protocol::{Candidate, Change, Choice, Decide, Draft, Review, Reviewed
 
 use crate::{Answer, Job, Session};
 
+/// The parent rows whose replies show a stepped transaction's fields, since requests cost quota.
+const STEPPED_SAMPLE: usize = 20;
 const LISTED_TRANSACTIONS: usize = 30;
 
 impl Answer for Review {
@@ -22,7 +25,7 @@ impl Answer for Review {
         let is_bare = definition.transactions.is_empty();
         let mut suggestions = if is_bare { diagnose::definition(&definition, &summary) } else { Vec::new() };
         job.pause().await?;
-        let changes = match compare(&definition, &summary) {
+        let changes = match session.changes(&definition, &summary, self.strict, &job).await {
             Ok(changes) => changes.iter().map(described).collect(),
             Err(problem) if self.strict => return Err(problem),
             Err(_) => Vec::new(),
@@ -36,7 +39,8 @@ impl Answer for Review {
 
 impl Answer for Decide {
     async fn answer(self, session: &Session, mut job: Job) -> Result<Draft> {
-        let changes = compare(&*session.definition(&self.toml)?, &*session.summary(&mut job).await?)?;
+        let (definition, summary) = (session.definition(&self.toml)?, session.summary(&mut job).await?);
+        let changes = session.changes(&definition, &summary, false, &job).await?;
         if changes.len() != self.choices.len() {
             return Err(Diagnostic::error("the schema changes were out of date").with_remedy("use Refresh Schema"));
         }
@@ -51,6 +55,16 @@ impl Answer for Decide {
 }
 
 impl Session {
+    /// Unless it may `send` requests, stepped transactions are compared with the replies that it has.
+    async fn changes(&self, definition: &Definition, summary: &Summary, send: bool, job: &Job) -> Result<Vec<changes::Change>> {
+        let mut changes = compare(definition, summary)?;
+        if definition.transactions.iter().any(|transaction| transaction.url.is_some()) {
+            let (documents, options) = (self.source.borrow().documents.clone(), self.run_options(definition, send)?);
+            changes.extend(stepped_changes(definition, &documents, &options, STEPPED_SAMPLE, &self.transport_for(job)).await?);
+        }
+        Ok(changes)
+    }
+
     /// Suggestions from the rows, if they are those of `definition`.
     async fn advise(&self, definition: &Definition, job: &mut Job) -> Result<Vec<Diagnostic>> {
         let tables = Table::all(definition, self.source.borrow().several_files);

@@ -19,6 +19,10 @@ pub struct Session {
     pub web: RefCell<Web>,
     /// The place in a service's pages at which a preview stopped.
     pub fetching: RefCell<Option<Fetching>>,
+    /// What lookups and stepped reads have fetched for this source, so that an edit costs no request.
+    pub replies: pleach_core::lookup::Replies,
+    /// The values that the latest read gave to parameters.
+    pub parameters: RefCell<Vec<(String, String)>>,
     /// The definition that was seen last, since nearly every request repeats it.
     draft: RefCell<Option<Draft>>,
 }

@@ -36,6 +36,7 @@ impl Answer for Open {
     async fn answer(self, session: &Session, mut job: Job) -> Result<Opened> {
         job.stop_others();
         session.replace_dataset(Dataset::default());
+        session.replies.clear();
         let document = |SourceFile { name, blob, charset }| {
             let mut document = Document::new(&name, BlobContent(blob));
             document.charset = charset;

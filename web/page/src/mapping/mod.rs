@@ -19,6 +19,8 @@ pub fn MappingPane() -> impl IntoView {
     let store = use_store();
     let tabs = vec![
         Tab::new("Fields", || MappingPanel().into_any()),
+        Tab::new("Lookups", || crate::lookups::LookupsPanel().into_any()),
+        Tab::new("Parameters", || crate::lookups::ParametersPanel().into_any()),
         Tab::new("Settings", || settings::SettingsPanel().into_any()),
         Tab::new("TOML", || toml::TomlPanel().into_any()),
     ];
@@ -74,7 +76,7 @@ pub fn MappingPanel() -> impl IntoView {
 }
 
 /// `stem`, or else `stem` with the lowest number that makes it unlike every name in `taken`.
-fn unused_name(stem: &str, taken: &[&str]) -> String {
+pub fn unused_name(stem: &str, taken: &[&str]) -> String {
     let mut names = std::iter::once(stem.into()).chain((2..).map(|number| format!("{stem}{number}")));
     names.find(|name| !taken.iter().any(|other| other.eq_ignore_ascii_case(name))).unwrap_or_default()
 }

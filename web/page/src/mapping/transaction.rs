@@ -71,6 +71,7 @@ pub fn TransactionForm() -> impl IntoView {
         <Dialog title="Transaction settings" open=more>
             <div class="stack">
                 {move || (!is_root.get()).then(Parent)}
+                {move || (!is_root.get()).then(crate::lookups::SteppedRead)}
                 <Nested />
                 <Acknowledged />
             </div>

@@ -98,6 +98,10 @@ impl Exporting {
             return Err(Diagnostic::error("an export would lack the pages that have not been fetched")
                 .with_remedy("The message above the preview leads to them"));
         }
+        if self.store.held.get_untracked().is_some() {
+            return Err(Diagnostic::error("an export would lack what lookups and stepped reads have yet to fetch")
+                .with_remedy("The message above the preview sends their requests"));
+        }
         let worker = Engine::exporter();
         self.worker.set(Some(worker.clone()));
         let exported = async { worker.ask(&Export { packed: self.store.ask(Pack {}).await?, format, options }).await };

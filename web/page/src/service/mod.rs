@@ -3,8 +3,8 @@
 mod behaviour;
 mod connection;
 mod curl;
-mod form;
-mod pager;
+pub mod form;
+pub mod pager;
 mod proxy;
 mod request;
 mod settings;

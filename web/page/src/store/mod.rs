@@ -2,6 +2,7 @@
 
 mod editing;
 mod reading;
+mod running;
 mod service;
 mod source;
 
@@ -45,6 +46,13 @@ pub struct State {
     /// The selected transaction and field, by index.
     pub transaction: RwSignal<usize>,
     pub field: RwSignal<Option<usize>>,
+
+    /// Values by name for the definition's parameters. They are not saved.
+    pub parameters: RwSignal<std::collections::BTreeMap<String, String>>,
+    /// The requests that the rows on show still need.
+    pub held: RwSignal<Option<pleach_core::lookup::Estimate>>,
+    /// Whether the next read may send them.
+    sending: StoredValue<bool>,
 
     pub activity: RwSignal<Activity>,
     /// The rows of each table so far.

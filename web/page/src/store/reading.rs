@@ -156,13 +156,17 @@ impl Store {
     }
 
     async fn read(self, run: u32, glance: bool) -> Result<()> {
-        let request = Read { toml: self.toml(), glance, keep_misfits: true };
+        let send_requests = self.sending.try_update_value(std::mem::take).unwrap_or_default();
+        let parameters = self.given_parameters();
+        let request = Read { toml: self.toml(), glance, keep_misfits: true, parameters, send_requests };
+        self.held.set(None);
         let report = self.engine()?.ask_with_progress(&request, self.progress(run, "Reading")).await;
         self.still(run)?;
         self.read_notes.set(Vec::new());
         let report = report?;
         self.failure.set(None);
         self.read_notes.set(report.diagnostics);
+        self.held.set(report.held);
         self.show_rows(report.rows);
         Ok(())
     }

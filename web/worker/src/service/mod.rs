@@ -4,6 +4,7 @@ mod http;
 mod transport;
 
 use pleach_core::diagnostic::counted;
+use pleach_core::run::Parameters;
 use pleach_core::service::{self, Dialect, Headers, PREVIEW_PAGES, Pages, Transport, failure};
 use pleach_core::{Diagnostic, Result};
 use pleach_protocol::{Extent, Fetch, FetchRest, Fetched, Listen, Probe, Progress, SourceFile};
@@ -31,11 +32,13 @@ impl Answer for Fetch {
         job.stop_others();
         let request = self.source.request().ok_or_else(|| Diagnostic::error("there is no URL to request"))?;
         let dialect = Dialect::of(&session.transport(), request.behaviour.as_deref()).await?;
-        let mut no_value = |name: &str| Err(Diagnostic::error(format!("the source has no value for `%[{name}]`")));
-        let request = request.filled(dialect.quotes, &mut no_value)?;
+        let definition = self.toml.as_deref().map(|toml| session.definition(toml)).transpose()?;
+        let given = |definition: &_| Parameters::new(definition, &self.parameters, session.transport().now());
+        let parameters = definition.as_deref().map(given).transpose()?.unwrap_or_default();
+        let request = request.filled(dialect.quotes, &mut |name| parameters.text(name))?;
         let mut pages = Pages::new(request, self.source.paging.as_ref(), &dialect)?.in_encoding(self.source.encoding);
-        if let Some(toml) = &self.toml {
-            pages = pages.for_definition(&*session.definition(toml)?);
+        if let Some(definition) = &definition {
+            pages = pages.for_definition(definition);
         }
         Fetching { pages, files: Vec::new() }.go_on(PREVIEW_PAGES, session, job).await
     }

@@ -40,7 +40,7 @@ pub fn PreviewPanel() -> impl IntoView {
         _ => Some(("No matching rows", "No field holds that text.")),
     });
     view! {
-        <div role="alert"><Failure /><Shortfall /></div>
+        <div role="alert"><Failure /><Shortfall /><crate::lookups::HeldRequests /></div>
         <div class="preview" hidden=move || !has_tables.get() class:stale=move || store.failure.with(Option::is_some)>
             <Toolbar grid />
             <lines::Lines grid />

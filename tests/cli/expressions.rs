@@ -1,0 +1,161 @@
+//! Calculated fields, filters and parameters.
+
+use serde_json::{Value, json};
+
+use crate::folder::{Folder, Outcome};
+
+const REFERENCE: &str = include_str!("../../docs/expressions.md");
+
+fn block(language: &str) -> &'static str {
+    REFERENCE.split_once(&format!("```{language}\n")).unwrap().1.split_once("```").unwrap().0
+}
+
+fn read(definition: &str, document: &str, options: &str) -> Outcome {
+    Folder::with(&[("d.toml", definition), ("in.json", document)]).run(&format!("read in.json -d d.toml --format json{options}"))
+}
+
+fn tables(outcome: &Outcome) -> Value {
+    assert_eq!(outcome.status, 0, "{}", outcome.messages);
+    serde_json::from_str(&outcome.out).unwrap()
+}
+
+/// Adds the Text fields `E0`, `E1` and so on to the reference's invoice.
+fn calculate(expressions: &[&str]) -> Outcome {
+    let field = |(index, text)| format!("{{ name = \"E{index}\", type = \"text\", expression = {} }},\n", json!(text));
+    let fields: String = expressions.iter().enumerate().map(field).collect();
+    read(&format!("{}{fields}]", block("toml").trim_end().strip_suffix(']').unwrap()), block("json"), "")
+}
+
+fn assert_values(cases: &[(&str, &str)]) {
+    let tables = tables(&calculate(&cases.iter().map(|case| case.0).collect::<Vec<_>>()));
+    for (index, (expression, value)) in cases.iter().enumerate() {
+        assert_eq!(tables["Invoices"][0][format!("E{index}")], *value, "{expression}");
+    }
+}
+
+fn assert_errors(cases: &[(&str, &str)]) {
+    for (expression, error) in cases {
+        let outcome = calculate(&[expression]);
+        assert!(outcome.status == 1 && outcome.messages.contains(error), "{expression}: {outcome:?}");
+    }
+}
+
+fn examples(heading: &str) -> Vec<(&'static str, &'static str)> {
+    let tables = REFERENCE.split("\n\n").filter(|table| table.starts_with(&format!("| Expression | {heading}")));
+    let cells = |line: &'static str| line.split('`').collect::<Vec<_>>();
+    tables.flat_map(|table| table.lines().skip(2)).map(cells).map(|cells| (cells[1], cells[3])).collect()
+}
+
+#[test]
+fn the_reference_is_right_and_has_every_function() {
+    assert!(examples("Gives").len() > 60 && examples("Fails").len() > 5);
+    assert_values(&examples("Gives"));
+    assert_errors(&examples("Fails"));
+    for (name, _) in pleach_core::expression::signatures().filter_map(|signature| signature.split_once('(')) {
+        assert!(REFERENCE.contains(&format!("{name}(")), "{name}");
+    }
+}
+
+#[test]
+fn numbers_stay_exact_at_the_edges() {
+    assert_values(&[
+        ("1e3 + 1.5e-2", "1000.015"),
+        ("99999999999999999999999999999999999999 + 1", "100000000000000000000000000000000000000"),
+        ("10 ^ 40 / 8 - 10 ^ 39", "250000000000000000000000000000000000000"),
+        ("1 / 30000", "0.0000333333333333333333"),
+        ("-7 / 2 & -7 \\ 2 & -7 Mod 2", "-3.5-3-1"),
+        ("Round(-0.5) & Round(-1.5) & Round(1e-50, 2)", "0-20.00"),
+        ("1.0 = 1 And 1e40 > 9e39", "true"),
+    ]);
+}
+
+#[test]
+fn limits_are_refused_and_what_is_below_them_works() {
+    let nested = |depth| format!("{}1{}", "Abs(".repeat(depth), ")".repeat(depth));
+    assert_values(&[(&nested(200), "1"), (&format!("0{}", "+1".repeat(20_000)), "20000")]);
+    assert_errors(&[
+        (&nested(201), "more than 200 levels"),
+        (&"-".repeat(100_000), "more than 200 levels"),
+        ("1e999999999 + 1", "limited to 1,000 digits"),
+        ("9 ^ 999999999", "limited to 1,000 digits"),
+        ("Space(9999999999)", "limit of 64 MB"),
+        ("DateAdd(\"d\", 9223372036854775807, %Date)", "outside the years"),
+    ]);
+}
+
+#[test]
+fn mistakes_are_marked_and_names_suggested() {
+    assert_errors(&[
+        ("1 + Rond(2)", "| 1 + Rond(2)\n  |     ^\n  help: did you mean `Round`?"),
+        ("%Customer name", "write a name with spaces as %[Two words]"),
+        ("%Price", "Sum(%Price, \"Lines\")"),
+        ("%Number == 'x'", "write `=`"),
+        ("Mid(%Number)", "write Mid(text, start[, length])"),
+        ("%E0 + 1", "calculated from itself"),
+        ("WebserviceLookup(\"X\", 1, True)", "no lookup named `X`"),
+    ]);
+    assert!(calculate(&["%E1", "%E0"]).messages.contains("Invoices.E0 depends on itself, through Invoices.E1"));
+}
+
+const FILTERED: &str = r#"
+version = 1
+format = "json"
+entry_point = "/"
+[parameters]
+Every = { type = "integer", default = "2" }
+Next = { type = "integer", expression = "%Every + 1" }
+[[transactions]]
+name = "Top"
+filter = "%n Mod %Every = 1"
+fields = [
+  { name = "Total", type = "integer", expression = 'Sum("Share", "Below") + %Next' },
+  { name = "n", type = "integer", path = "n" },
+]
+[[transactions]]
+name = "Below"
+parent = "Top"
+path = "below[]"
+fields = [{ name = "m", type = "integer", path = "." }, { name = "Share", type = "integer", expression = "%n * 2 / %m" }]
+"#;
+
+#[test]
+fn a_filter_drops_children_and_keeps_ids_across_many_batches() {
+    let records: Vec<_> = (1..=30_000).map(|n| json!({ "n": n, "below": [n % 2, 2] })).collect();
+    let tables = tables(&read(FILTERED, &json!(records).to_string(), " --param every=10000"));
+    let top = |n: u64| json!({ "_id": n, "Total": n * 3 + 10_001, "n": n });
+    assert_eq!(tables["Top"], json!([top(1), top(10_001), top(20_001)]));
+    assert_eq!(tables["Below"].as_array().unwrap().len(), 6);
+    assert_eq!(tables["Below"][5], json!({ "_id": 40_002, "_parent_id": 20_001, "m": 2, "Share": 20_001 }));
+}
+
+#[test]
+fn a_result_that_does_not_fit_is_never_rounded() {
+    let document = r#"[{"n": 1, "below": [1, 4]}]"#;
+    assert!(read(FILTERED, document, "").messages.contains("Below.Share, row 2: `0.5` does not fit the type Integer"));
+    let lenient = read(FILTERED, document, " --on-misfit null");
+    assert_eq!(tables(&lenient)["Below"][1]["Share"], Value::Null);
+    assert!(lenient.messages.contains("1 cell left null"));
+}
+
+#[test]
+fn parameters_are_checked() {
+    for (option, error) in [("Evry=1", "did you mean `Every`?"), ("Every=x", "parameter Every: `x` does not fit")] {
+        assert!(read(FILTERED, "[]", &format!(" --param {option}")).messages.contains(error), "{option}");
+    }
+}
+
+#[test]
+fn expressions_follow_a_rename() {
+    use pleach_core::definition::{Definition, Edit};
+    let mut definition = Definition::from_toml("", FILTERED).unwrap();
+    let edits = [
+        Edit::RenameField { transaction: "Top".into(), field: "n".into(), name: "Row no".into() },
+        Edit::RenameTransaction { transaction: "Below".into(), name: "Parts".into() },
+        Edit::RenameParameter { parameter: "Every".into(), name: "Step".into() },
+    ];
+    definition.apply_all(&edits).unwrap();
+    let text = definition.to_toml();
+    for renamed in ["%[Row no] Mod %Step = 1", "%[Row no] * 2 / %m", "%Step + 1", r#"Sum("Share", "Parts")"#] {
+        assert!(text.contains(renamed), "{text}");
+    }
+}
