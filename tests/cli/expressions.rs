@@ -11,7 +11,8 @@ fn block(language: &str) -> &'static str {
 }
 
 fn read(definition: &str, document: &str, options: &str) -> Outcome {
-    Folder::with(&[("d.toml", definition), ("in.json", document)]).run(&format!("read in.json -d d.toml --format json{options}"))
+    Folder::with(&[("d.toml", definition), ("in.json", document)])
+        .run(&format!("read in.json -d d.toml --format json{options}"))
 }
 
 fn tables(outcome: &Outcome) -> Value {

@@ -30,7 +30,10 @@ impl Call {
     /// Sends the request afresh. `values` has one for each of [`names`](Self::names).
     pub async fn test(&self, values: &[String], transport: &impl Transport) -> Trial {
         let mut request = None;
-        let finding = self.find(values, transport, &mut request).await.unwrap_or_else(|cause| Finding::Failed(headed("the request failed", cause)));
+        let finding = self
+            .find(values, transport, &mut request)
+            .await
+            .unwrap_or_else(|cause| Finding::Failed(headed("the request failed", cause)));
         Trial { request, finding }
     }
 
@@ -47,7 +50,10 @@ impl Call {
         let search = Search::run(self, &route, &request, None, &[values]).await?;
         Ok(match &search.answers[0] {
             Answer::Found { text, matches, .. } => Finding::Value { text: text.clone(), matches: *matches as u32 },
-            _ => Finding::Nothing(headed("the request worked, but the path found nothing", search.diagnosis(self, values))),
+            _ => Finding::Nothing(headed(
+                "the request worked, but the path found nothing",
+                search.diagnosis(self, values),
+            )),
         })
     }
 }

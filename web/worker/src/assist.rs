@@ -65,16 +65,23 @@ impl Typed {
     /// Helps with the expression of a field, or else with the filter, of the transaction at `index`.
     fn as_expression(&self, definition: &Definition, index: usize, field: Option<usize>) -> Assistance {
         let Some(transaction) = definition.transactions.get(index) else { return Assistance::default() };
-        let scope = Scope { definition, transaction: Some(index), field: field.filter(|&field| field < transaction.fields.len()) };
+        let scope = Scope {
+            definition,
+            transaction: Some(index),
+            field: field.filter(|&field| field < transaction.fields.len()),
+        };
         let found = expression::complete(&self.text, self.caret, scope);
         // With no word begun, Enter should finish the expression and not add to it.
         let offers = found.offers.into_iter().filter(|_| !found.replace.is_empty() || self.text.is_empty());
-        let completions = offers.take(MAX_COMPLETIONS).map(|offer| self.completed(&found.replace, offer.text, offer.detail));
+        let completions =
+            offers.take(MAX_COMPLETIONS).map(|offer| self.completed(&found.replace, offer.text, offer.detail));
         let (status, problem) = match check_expression(&self.text, scope) {
             _ if self.text.trim().is_empty() => (String::new(), None),
             Ok(gives) => (format!("No errors found. It gives {gives}"), None),
             Err(mut problem) => {
-                problem.message.extend(problem.location.as_ref().map(|place| format!(", at character {}", place.column)));
+                problem
+                    .message
+                    .extend(problem.location.as_ref().map(|place| format!(", at character {}", place.column)));
                 problem.remedy = problem.remedy.or(found.signature);
                 (String::new(), Some(problem))
             }

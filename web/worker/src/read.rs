@@ -22,7 +22,8 @@ impl Answer for Read {
         let on_misfit = if self.keep_misfits { OnMisfit::Keep } else { OnMisfit::Fail };
         let (definition, transport) = (session.definition(&self.toml)?, session.transport_for(&job));
         session.parameters.replace(self.parameters);
-        let mut run = Run::new(&definition, Options { on_misfit, ..session.run_options(&definition, self.send_requests)? })?;
+        let mut run =
+            Run::new(&definition, Options { on_misfit, ..session.run_options(&definition, self.send_requests)? })?;
         let mut tables = Some(run.tables().to_vec());
         for document in &documents {
             run.start(document)?;

@@ -56,11 +56,19 @@ impl Answer for Decide {
 
 impl Session {
     /// Unless it may `send` requests, stepped transactions are compared with the replies that it has.
-    async fn changes(&self, definition: &Definition, summary: &Summary, send: bool, job: &Job) -> Result<Vec<changes::Change>> {
+    async fn changes(
+        &self,
+        definition: &Definition,
+        summary: &Summary,
+        send: bool,
+        job: &Job,
+    ) -> Result<Vec<changes::Change>> {
         let mut changes = compare(definition, summary)?;
         if definition.transactions.iter().any(|transaction| transaction.url.is_some()) {
             let (documents, options) = (self.source.borrow().documents.clone(), self.run_options(definition, send)?);
-            changes.extend(stepped_changes(definition, &documents, &options, STEPPED_SAMPLE, &self.transport_for(job)).await?);
+            changes.extend(
+                stepped_changes(definition, &documents, &options, STEPPED_SAMPLE, &self.transport_for(job)).await?,
+            );
         }
         Ok(changes)
     }

@@ -26,7 +26,8 @@ static MORE: [Setting<Lookup>; 4] = [
 #[component]
 pub fn LookupsPanel() -> impl IntoView {
     let (store, wanted) = (use_store(), RwSignal::new(0));
-    let ids = Memo::new(move |_| store.with_definition(|definition| Vec::from_iter(definition.lookups.keys().cloned())));
+    let ids =
+        Memo::new(move |_| store.with_definition(|definition| Vec::from_iter(definition.lookups.keys().cloned())));
     let chosen = Signal::derive(move || wanted.get().min(ids.with(Vec::len).saturating_sub(1)));
     let id = Memo::new(move |_| ids.get().into_iter().nth(chosen.get()));
     let add = move || {
@@ -34,13 +35,17 @@ pub fn LookupsPanel() -> impl IntoView {
         store.edit_with(None, |definition| {
             let taken: Vec<&str> = definition.lookups.keys().map(String::as_str).collect();
             let behaviour = definition.source.as_ref().and_then(|source| source.behaviour.clone());
-            vec![Edit::SetLookup { id: unused_name("LOOKUP", &taken), lookup: Some(Lookup { behaviour, ..Lookup::default() }.into()) }]
+            vec![Edit::SetLookup {
+                id: unused_name("LOOKUP", &taken),
+                lookup: Some(Lookup { behaviour, ..Lookup::default() }.into()),
+            }]
         });
     };
     let remove = move || store.edit(Vec::from_iter(id.get().map(|id| Edit::SetLookup { id, lookup: None })));
     let no_definition = Signal::derive(move || store.draft.with(Option::is_none));
     let is_empty = Memo::new(move |_| id.with(Option::is_none));
-    move || match is_empty.get() {
+    move || {
+        match is_empty.get() {
         true => view! {
             <Empty title="No lookups" advice="A lookup asks a web service for one value, such as a contact's id, for a calculated field or a filter.">
                 <Button label="Add lookup" icon=Icon::ADD disabled=no_definition on_press=add />
@@ -59,14 +64,20 @@ pub fn LookupsPanel() -> impl IntoView {
         }
         .into_any(),
     }
+    }
 }
 
 #[component]
 fn LookupForm(id: Signal<String>) -> impl IntoView {
     let store = use_store();
-    let held = Memo::new(move |_| store.with_definition(|definition| definition.lookups.get(&id.get()).cloned()).unwrap_or_default());
-    let lookup = mirror(held, move |lookup| store.edit(vec![Edit::SetLookup { id: id.get_untracked(), lookup: Some(lookup.into()) }]));
-    let rename = move |name: String| store.edit(vec![Edit::RenameLookup { id: id.get_untracked(), name: name.trim().into() }]);
+    let held = Memo::new(move |_| {
+        store.with_definition(|definition| definition.lookups.get(&id.get()).cloned()).unwrap_or_default()
+    });
+    let lookup = mirror(held, move |lookup| {
+        store.edit(vec![Edit::SetLookup { id: id.get_untracked(), lookup: Some(lookup.into()) }])
+    });
+    let rename =
+        move |name: String| store.edit(vec![Edit::RenameLookup { id: id.get_untracked(), name: name.trim().into() }]);
     view! {
         <div class="settings">
             <Labelled caption="Lookup id">

@@ -22,7 +22,9 @@ pub fn HeldRequests() -> impl IntoView {
     move || {
         let problem = Diagnostic::warning(format!("lookups and stepped reads need {}", store.held.get()?))
             .with_remedy("Until they are sent, their fields are null and their transactions empty");
-        Some(view! { <Message problem><Button label="Send the requests" on_press=move || store.send_requests() /></Message> })
+        Some(
+            view! { <Message problem><Button label="Send the requests" on_press=move || store.send_requests() /></Message> },
+        )
     }
 }
 

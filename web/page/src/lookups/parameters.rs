@@ -57,11 +57,16 @@ pub fn ParametersPanel() -> impl IntoView {
 #[component]
 fn ParameterForm(name: Signal<String>) -> impl IntoView {
     let store = use_store();
-    let held = Memo::new(move |_| store.with_definition(|definition| definition.parameters.get(&name.get()).cloned()).unwrap_or_default());
+    let held = Memo::new(move |_| {
+        store.with_definition(|definition| definition.parameters.get(&name.get()).cloned()).unwrap_or_default()
+    });
     let set = move |parameter| store.edit(vec![Edit::SetParameter { name: name.get_untracked(), parameter }]);
     let parameter = mirror(held, move |parameter| set(Some(parameter)));
-    let rename = move |new: String| store.edit(vec![Edit::RenameParameter { parameter: name.get_untracked(), name: new.trim().into() }]);
-    let value = Signal::derive(move || store.parameters.with(|given| given.get(&name.get()).cloned()).unwrap_or_default());
+    let rename = move |new: String| {
+        store.edit(vec![Edit::RenameParameter { parameter: name.get_untracked(), name: new.trim().into() }])
+    };
+    let value =
+        Signal::derive(move || store.parameters.with(|given| given.get(&name.get()).cloned()).unwrap_or_default());
     let give = move |text| store.set_parameter(name.get_untracked(), optional(text));
     view! {
         <div class="settings parameter" role="group" aria-label=name.get_untracked()>

@@ -10,8 +10,11 @@ use crate::service::form::{Setting, form};
 use crate::service::pager::pager_form;
 use crate::store::use_store;
 
-static URL: [Setting<Transaction>; 1] =
-    [Setting { label: "Stepped URL", control: Line("Such as /Invoices/%[InvoiceID]"), place: |one| Some(&mut one.url) }];
+static URL: [Setting<Transaction>; 1] = [Setting {
+    label: "Stepped URL",
+    control: Line("Such as /Invoices/%[InvoiceID]"),
+    place: |one| Some(&mut one.url),
+}];
 static MORE: [Setting<Transaction>; 2] = [
     Setting { label: "Status for no records", control: Short("Such as 404"), place: |one| Some(&mut one.not_found) },
     Setting { label: "Stepped headers", control: Lines("X-Region: %[Region]"), place: |one| Some(&mut one.headers) },
@@ -21,7 +24,9 @@ static MORE: [Setting<Transaction>; 2] = [
 pub fn SteppedRead() -> impl IntoView {
     let store = use_store();
     let held = Memo::new(move |_| store.with_transaction(Transaction::clone));
-    let own = mirror(held, move |changed| store.edit_transaction(store.transaction.get_untracked(), None, |own| *own = changed));
+    let own = mirror(held, move |changed| {
+        store.edit_transaction(store.transaction.get_untracked(), None, |own| *own = changed)
+    });
     view! {
         <div class="settings">{form(own, &URL)}</div>
         <p class="muted">"With a URL, the records come from one request for each parent row, whose fields fill the placeholders. The path then starts at the reply, and Refresh Schema proposes the fields."</p>

@@ -30,7 +30,11 @@ pub fn TestForm(id: Signal<String>, held: Memo<Lookup>) -> impl IntoView {
     });
     let test = move || {
         let value = |name| typed.with_value(|typed| typed.get(name).cloned()).unwrap_or_default();
-        let request = TestLookup { toml: store.toml(), id: id.get_untracked(), values: names.get_untracked().iter().map(value).collect() };
+        let request = TestLookup {
+            toml: store.toml(),
+            id: id.get_untracked(),
+            values: names.get_untracked().iter().map(value).collect(),
+        };
         trial.set(None);
         store.attempt(async move { store.ask(request).await.map(|outcome| _ = trial.try_set(Some(outcome))) });
     };
@@ -60,7 +64,9 @@ pub fn TestForm(id: Signal<String>, held: Memo<Lookup>) -> impl IntoView {
 fn outcome(Trial { request, finding }: Trial) -> impl IntoView {
     let problem = match finding {
         Finding::Value { text, matches: ..=1 } => Diagnostic::note(format!("return value: `{text}`")),
-        Finding::Value { text, matches } => Diagnostic::warning(format!("return value: `{text}`, the first of {matches} matches")),
+        Finding::Value { text, matches } => {
+            Diagnostic::warning(format!("return value: `{text}`, the first of {matches} matches"))
+        }
         Finding::Nothing(problem) | Finding::Failed(problem) => problem,
     };
     view! {

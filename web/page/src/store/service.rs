@@ -97,7 +97,12 @@ impl Store {
         self.web.warnings.set(Vec::new());
         self.web.watch.set_value(Watch::default());
         self.fetch(request.clone(), async move |run| {
-            self.engine()?.ask_with_progress(&Fetch { source: request, toml, parameters: self.given_parameters() }, self.progress(run, "Fetching")).await
+            self.engine()?
+                .ask_with_progress(
+                    &Fetch { source: request, toml, parameters: self.given_parameters() },
+                    self.progress(run, "Fetching"),
+                )
+                .await
         });
     }
 
