@@ -34,6 +34,7 @@ impl Visitor<'_> for Mentions {
                     self.follows_number = true;
                 }
             }
+            Instr::Load(load) if load.arg.offset >= 1 << 16 => self.numbers.push(load.arg.offset as u32),
             // A small operand of arithmetic is an offset or a size.
             Instr::Binop(_) | Instr::CallIndirect(_) if follows_number => {
                 _ = self.numbers.pop_if(|last| *last < 1 << 16)
