@@ -29,7 +29,8 @@ workbenchTest("a definition is initialised, corrected and previewed", async (pag
 
   await tab(page, "Problems");
   await page.getByRole("listitem").filter({ hasText: "DueDateString" }).filter({ hasText: /epoch|twin|twice/ }).getByRole("button").first().click();
-  await eventually(async () => (await fieldNames(page)).filter((name) => /^(Due)?Date/.test(name)), ["DateString", "DueDateString"]);
+  await eventually(async () => (await fieldNames(page)).filter((name) => /^(Due)?Date/.test(name)), ["Date", "DueDate"]);
+  assert.deepEqual([await value(page, "Path of Date"), await value(page, "Path of DueDate")], ["DateString", "DueDateString"]);
   await tab(page, "Preview");
 
   await button(page, "Add field").click();

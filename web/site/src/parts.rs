@@ -87,7 +87,6 @@ const PANELS: Part = Part {
         "pleach_page::store::Store>::edit",
         "pleach_page::store::Store>::recover",
         "pleach_page::store::Store>::traced",
-        "pleach_page::lookups",
         "pleach_page::mapping::changes::__component_changes::",
         "pleach_page::mapping::settings",
         "pleach_page::mapping::toml",
