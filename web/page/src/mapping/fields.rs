@@ -162,7 +162,9 @@ fn profiles(store: Store) -> RwSignal<Vec<FieldProfile>> {
         })
     });
     Effect::new(move || {
-        (owner.track(), store.transaction.track(), store.source.track());
+        owner.track();
+        store.transaction.track();
+        store.source.track();
         profiles.set(Vec::new());
     });
     Effect::new(move || {

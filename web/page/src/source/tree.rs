@@ -31,7 +31,8 @@ pub fn TreePanel() -> impl IntoView {
     let tree = Tree { store, excerpt, open, current, element: NodeRef::new() };
     let only_unmapped = RwSignal::new(false);
     Effect::new(move || {
-        (store.draft.track(), store.sample.track());
+        store.draft.track();
+        store.sample.track();
         if shown.get() {
             debounce.run(50, move || spawn(tree.fetch()));
         }

@@ -24,9 +24,11 @@ pub(super) struct History {
 /// Edits wait their turn, since each is worked out from the result of the one before.
 pub(super) type Queue = VecDeque<Option<Waiting>>;
 
+type MakeEdits = dyn FnOnce(&Definition) -> Vec<Edit> + Send + Sync;
+
 pub(super) struct Waiting {
     typing: Option<Place>,
-    edits: Box<dyn FnOnce(&Definition) -> Vec<Edit> + Send + Sync>,
+    edits: Box<MakeEdits>,
 }
 
 impl Store {

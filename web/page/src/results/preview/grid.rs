@@ -74,13 +74,15 @@ impl Grid {
             fetching: StoredValue::default(),
         })));
         Effect::new(move || {
-            (store.transaction.track(), store.source.track());
+            store.transaction.track();
+            store.source.track();
             grid.sort.set(None);
             grid.open.set(Vec::new());
             grid.element.get_untracked().inspect(|element| element.set_scroll_left(0));
         });
         Effect::new(move || {
-            (grid.sort.track(), grid.search.track());
+            grid.sort.track();
+            grid.search.track();
             grid.selection.update(|selection| *selection = selection.filter(Selection::is_in_heading));
             grid.element.get_untracked().inspect(|element| element.set_scroll_top(0));
         });

@@ -197,7 +197,7 @@ fn column_heading(grid: Grid, drawn: &Drawn, column: usize, class: String, id: O
             aria-colindex=(column + 2).to_string()
             aria-sort=order
             title=format!("{} ({})", heading.name, heading.kind)
-            on:click=move |_| sorts.then(|| grid.cycle_sort(column)).unwrap_or(())
+            on:click=move |_| if sorts { grid.cycle_sort(column) }
         >
             <span class=format!("name {}", cut_at_start(&heading.name))>{heading.name.clone()}</span>
             <span class="edge" on:pointerdown=|event| drag(&event) on:pointermove=resize on:click=|event| event.stop_propagation() />
