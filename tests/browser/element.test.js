@@ -115,7 +115,7 @@ docsTest("the first table comes within its budget", async (page, _, t) => {
   const ours = [...new Set(requests.filter((url) => url.startsWith(pleach)).map((url) => url.slice(pleach.length)))];
   const size = (names) => names.reduce((sum, name) => sum + brotliCompressSync(readFileSync(join(SITE, name))).length, 0);
   assert.ok(size(["pleach.js", "engine.js"]) <= 5000, `the loader is ${size(["pleach.js", "engine.js"])} bytes`);
-  if (SITE.endsWith("release")) assert.ok(size(ours) <= 600_000, `${size(ours)} bytes come before the first table`);
+  if (SITE.endsWith("release")) assert.ok(size(ours) <= 600_000, `${size(ours)} bytes come first: ${ours}`);
 });
 
 docsTest("keys pressed in a reader don't reach the site's own shortcuts", async (page, _, t) => {
