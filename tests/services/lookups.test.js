@@ -2,10 +2,11 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { mock, numbers, workplace } from "./support.js";
+import { listen, mock, numbers, workplace } from "./support.js";
 
 const START = 'version = 1\nformat = "json"\nentry_point = "/"\n';
 const READ = ["in.json", "-d", "d.toml"];
@@ -138,4 +139,12 @@ test("a stepped read is detected, paged, and filled from parameters and a list o
   assert.deepEqual(Lines.map(Object.values), [[1, 1, 11], [2, 1, 12], [3, 3, 31], [4, 3, 32]]);
   assert.deepEqual(tags.map(Object.values), numbers(4).map((n) => [n, n, "b&c"]));
   assert.deepEqual(seen.map(({ query }) => query.get("org")), Array(7).fill("b&c"));
+});
+
+test("an XML reply is searched with an XPath", async (t) => {
+  const reply = '<Rates><Rate code="it&apos;s">1.10</Rate><Rate code="USD">0.90</Rate></Rates>';
+  const url = await listen(t, createServer((_, response) => response.end(reply)));
+  const { read, place } = await looking(t, { lookup: `url = "/"\nreturn_path = "/Rates/Rate[@code='%[1]']"` });
+  await place.write("services.toml", `version = 1\n[behaviours.S]\nbase_url = "${url}"`);
+  assert.deepEqual((await read(["USD", "it's", "' or ''='"])).found, ["0.90", "1.10", ""]);
 });

@@ -60,7 +60,7 @@ pub struct Parameter {
     pub kind: FieldType,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub default: Option<String>,
-    /// Calculates the default, such as the first of last month.
+    /// Calculates the default, such as the first of last month. It overrides `default`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub expression: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -1,7 +1,7 @@
 //! Detection for stepped transactions, whose records are in replies and not in the source.
 
 use super::plan::{Plan, Step};
-use super::stepped::reply_definition;
+use super::stepped::{Sample, Stepped, reply_definition};
 use super::{Options, Run};
 use crate::changes::{Change, compare_values};
 use crate::definition::{Definition, Edit};
@@ -27,7 +27,7 @@ pub async fn stepped_changes(
             Err(_) if !changes.is_empty() => continue,
             plan => plan?,
         };
-        let run = Run::following(plan, definition, Options { on_misfit: OnMisfit::Null, ..options.clone() })?;
+        let mut run = Run::following(plan, definition, Options { on_misfit: OnMisfit::Null, ..options.clone() })?;
         let replies = run.sample(table, documents, parents, transport).await?;
         if !replies.is_empty() {
             let mut found = compare_values(&reply_definition(definition, table), &Summary::of(&replies)?, &replies)?;
@@ -49,29 +49,28 @@ pub(super) fn redirect(edits: &mut [Edit], transaction: &str) {
 
 impl Run {
     async fn sample(
-        mut self,
+        &mut self,
         table: usize,
         documents: &[Document],
         parents: usize,
         transport: &impl Transport,
     ) -> Result<Vec<Document>> {
-        *self.sample_of(table) = Some((Vec::new(), parents));
+        self.stepped(table).for_each(|stepped| stepped.sample = Some(Sample { replies: Vec::new(), room: parents }));
         'documents: for document in documents {
             self.start(document)?;
             while self.next_batches(transport).await?.is_some() {
-                if let Some((_, 0)) = self.sample_of(table) {
+                if self.stepped(table).flat_map(|stepped| &stepped.sample).all(|sample| sample.room == 0) {
                     break 'documents;
                 }
             }
         }
-        Ok(self.sample_of(table).take().unwrap_or_default().0)
+        Ok(self.stepped(table).flat_map(|stepped| stepped.sample.take()).flat_map(|sample| sample.replies).collect())
     }
 
-    fn sample_of(&mut self, table: usize) -> &mut Option<(Vec<Document>, usize)> {
-        let sample = self.plan.steps.iter_mut().find_map(|step| match step {
-            Step::Read(stepped) if stepped.table() == table => Some(&mut stepped.sample),
+    fn stepped(&mut self, table: usize) -> impl Iterator<Item = &mut Stepped> {
+        self.stages.plan.steps.iter_mut().filter_map(move |step| match step {
+            Step::Read(stepped) if stepped.table() == table => Some(&mut **stepped),
             _ => None,
-        });
-        sample.expect("the plan was made to reach this transaction")
+        })
     }
 }

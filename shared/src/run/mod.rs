@@ -7,6 +7,10 @@ mod discovery;
 mod parameters;
 mod plan;
 mod stepped;
+#[cfg(not(target_arch = "wasm32"))]
+mod whole;
+
+use std::pin::Pin;
 
 use serde::{Deserialize, Serialize};
 
@@ -51,6 +55,11 @@ pub struct Report {
 /// Reads documents one after another into the same tables.
 pub struct Run {
     reader: Reader,
+    stages: Stages,
+}
+
+/// All that happens to rows after they are read.
+struct Stages {
     plan: Plan,
     context: Context,
     /// Rows that have been read and not yet worked on.
@@ -79,16 +88,17 @@ impl Run {
             Reader::new(definition, read::Options { on_misfit, whole_records: plan.whole_records, several_files })?;
         let tables = reader.tables().to_vec();
         let context = Context { tables, parameters, on_misfit, fetcher: Fetcher::new(replies, hold_requests) };
-        Ok(Self { rows: vec![0; context.tables.len()], gathered: Chunk::default(), reader, plan, context })
+        let stages = Stages { rows: vec![0; context.tables.len()], gathered: Chunk::default(), plan, context };
+        Ok(Self { reader, stages })
     }
 
     pub fn tables(&self) -> &[Table] {
-        &self.context.tables
+        &self.stages.context.tables
     }
 
     /// Whether it has lookups or stepped reads. If not, it never uses its transport and never waits.
     pub fn makes_requests(&self) -> bool {
-        self.plan.requesters > 0
+        self.stages.plan.requesters > 0
     }
 
     /// Begins the next document, once the last has given all its batches.
@@ -98,32 +108,13 @@ impl Run {
 
     /// Reads on a little. The batches may be none; `None` is the end of the document.
     pub async fn next_batches(&mut self, transport: &impl Transport) -> Result<Option<Vec<Batch>>> {
-        let batches = match self.reader.next_batches()? {
-            None if self.gathered.len() == 0 => return Ok(None),
-            Some(batches) if self.plan.steps.is_empty() => batches,
-            read => {
-                let has_more = read.is_some();
-                read.into_iter().flatten().for_each(|batch| self.gathered.append(batch));
-                if has_more && self.makes_requests() && self.gathered.len() < ROWS_FOR_REQUESTS {
-                    return Ok(Some(Vec::new()));
-                }
-                self.work(transport).await?
-            }
-        };
-        batches.iter().for_each(|batch| self.rows[batch.table] += batch.len() as u64);
-        Ok(Some(batches))
-    }
-
-    async fn work(&mut self, transport: &impl Transport) -> Result<Vec<Batch>> {
-        let mut chunk = std::mem::take(&mut self.gathered);
-        chunk.reserve(self.context.tables.len());
-        for step in &mut self.plan.steps {
-            match step {
-                Step::Calculate(calculation) => calculation.apply(&mut chunk, &mut self.context, transport).await?,
-                Step::Read(stepped) => stepped.apply(&mut chunk, &mut self.context, transport).await?,
-            }
+        let read = self.reader.next_batches()?;
+        if self.stages.plan.steps.is_empty() {
+            return Ok(read.map(|batches| self.stages.counted(batches)));
         }
-        Ok(chunk.into_batches())
+        // Boxed so that its code stands apart, and the page need not fetch it for a plain read.
+        let accepted: Pin<Box<dyn Future<Output = _>>> = Box::pin(self.stages.accept(read, transport));
+        accepted.await
     }
 
     /// Source bytes read, over all documents.
@@ -132,8 +123,38 @@ impl Run {
     }
 
     pub fn finish(self) -> Result<Report> {
+        self.stages.finish(self.reader)
+    }
+}
+
+impl Stages {
+    /// Takes what the reader gave, where `None` ends a document, and gives the rows that are finished.
+    async fn accept(&mut self, read: Option<Vec<Batch>>, transport: &impl Transport) -> Result<Option<Vec<Batch>>> {
+        let has_more = read.is_some();
+        read.into_iter().flatten().for_each(|batch| self.gathered.append(batch));
+        let enough = if has_more && self.plan.requesters > 0 { ROWS_FOR_REQUESTS } else { 1 };
+        if self.gathered.len() < enough {
+            return Ok(has_more.then(Vec::new));
+        }
+        let mut chunk = std::mem::take(&mut self.gathered);
+        chunk.reserve(self.context.tables.len());
+        for step in &mut self.plan.steps {
+            match step {
+                Step::Calculate(calculation) => calculation.apply(&mut chunk, &mut self.context, transport).await?,
+                Step::Read(stepped) => stepped.apply(&mut chunk, &mut self.context, transport).await?,
+            }
+        }
+        Ok(Some(self.counted(chunk.into_batches())))
+    }
+
+    fn counted(&mut self, batches: Vec<Batch>) -> Vec<Batch> {
+        batches.iter().for_each(|batch| self.rows[batch.table] += batch.len() as u64);
+        batches
+    }
+
+    fn finish(self, reader: Reader) -> Result<Report> {
         let held = self.context.fetcher.estimate(self.plan.requesters > 1);
-        let mut diagnostics = self.reader.finish()?.diagnostics;
+        let mut diagnostics = reader.finish()?.diagnostics;
         for step in self.plan.steps {
             match step {
                 Step::Calculate(calculation) => diagnostics.extend(calculation.diagnostics(&self.context)),
@@ -141,21 +162,5 @@ impl Run {
             }
         }
         Ok(Report { rows: self.rows, diagnostics, held })
-    }
-
-    /// Reads all of `documents`, and hands each lot of batches to `take`.
-    pub async fn read(
-        mut self,
-        documents: &[Document],
-        transport: &impl Transport,
-        mut take: impl FnMut(Vec<Batch>, u64) -> Result<()>,
-    ) -> Result<Report> {
-        for document in documents {
-            self.start(document)?;
-            while let Some(batches) = self.next_batches(transport).await? {
-                take(batches, self.bytes_read())?;
-            }
-        }
-        self.finish()
     }
 }

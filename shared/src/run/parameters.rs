@@ -32,7 +32,8 @@ impl Parameters {
         let mut parameters = Self { values: Vec::new(), now };
         for (name, parameter) in &definition.parameters {
             let given = given.iter().rfind(|(other, _)| other.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-            let value = parameters.value(definition, parameter, given.or(parameter.default.as_ref()));
+            let default = parameter.default.as_ref().filter(|_| parameter.expression.is_none());
+            let value = parameters.value(definition, parameter, given.or(default));
             let value = value
                 .map_err(|error| Diagnostic { message: format!("parameter {name}: {}", error.message), ..error })?;
             parameters.values.push((name.clone(), parameter.kind, value));

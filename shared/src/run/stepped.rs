@@ -21,10 +21,16 @@ pub(super) struct Stepped {
     /// Each placeholder, and the program that gives its value in a parent row.
     placeholders: Vec<(String, Program)>,
     reader: Reader,
-    /// Set to keep the replies, for at most so many more parents, instead of reading them.
-    pub sample: Option<(Vec<Document>, usize)>,
+    /// Set to keep the replies instead of reading them.
+    pub sample: Option<Sample>,
     /// Parents for which nothing was asked, since the URL needs a value that is null.
     skipped: u64,
+}
+
+pub(super) struct Sample {
+    pub replies: Vec<Document>,
+    /// How many more parents to ask for.
+    pub room: usize,
 }
 
 /// The definition that reads the replies of the stepped transaction `table`, which is its root.
@@ -72,7 +78,7 @@ impl Stepped {
 
     pub async fn apply(&mut self, chunk: &mut Chunk, context: &mut Context, transport: &impl Transport) -> Result<()> {
         let mut parents = self.values(chunk, context)?;
-        if let Some((_, room)) = &mut self.sample {
+        if let Some(Sample { room, .. }) = &mut self.sample {
             parents.truncate(*room);
             *room -= parents.len();
         }
@@ -108,7 +114,7 @@ impl Stepped {
         for (id, index) in wanted {
             match (&replies[index], &mut self.sample) {
                 (None, _) => chunk.tables[self.table()].is_uncertain = true,
-                (Some(pages), Some((sample, _))) => sample.extend_from_slice(pages),
+                (Some(pages), Some(sample)) => sample.replies.extend_from_slice(pages),
                 (Some(pages), None) => {
                     pages.iter().try_for_each(|page| self.read(page, id, chunk)).map_err(|error| failed(id, error))?
                 }

@@ -36,6 +36,7 @@ const ENGINE_REST: Part = Part {
         "pleach_core::path::tree",
         "pleach_core::path::xpath::evaluate",
         "pleach_core::read::trees",
+        "pleach_core::run::Stages>::accept",
         "pleach_core::run::calculation",
         "pleach_core::run::stepped",
         "pleach_core::service::paging",

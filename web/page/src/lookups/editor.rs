@@ -53,7 +53,7 @@ pub fn LookupsPanel() -> impl IntoView {
         }
         .into_any(),
         false => view! {
-            <div class="stack page">
+            <div class="lookup">
                 <div class="trial">
                     <Select label="Lookup" options=ids chosen on_choose=Callback::new(move |index| wanted.set(index)) />
                     <Button label="Add lookup" icon=Icon::ADD on_press=add />
@@ -95,7 +95,7 @@ fn LookupForm(id: Signal<String>) -> impl IntoView {
                 <div class="settings">{form(lookup, &MORE)}{pager_form(lookup, |lookup| &mut lookup.paging)}</div>
             </details>
         </div>
-        <TestForm id held />
+        <section class="stack" aria-label="Test"><TestForm id held /></section>
     }
 }
 

@@ -14,11 +14,15 @@ const TYPES: [&str; 6] = ["Text", "Integer", "Decimal", "Boolean", "Date", "Date
 
 static SETTINGS: [Setting<Parameter>; 3] = [
     Setting { label: "Parameter type", control: Choice(&TYPES), place: |one| Some(&mut one.kind) },
-    Setting { label: "Default", control: Short("None"), place: |one| Some(&mut one.default) },
+    Setting {
+        label: "Default",
+        control: Short("None"),
+        place: |one| one.expression.is_none().then_some(&mut one.default),
+    },
     Setting {
         label: "Calculated default",
         control: Line("Such as DateSerial(Year(Now), Month(Now) - 1, 1)"),
-        place: |one| if one.default.is_none() { Some(&mut one.expression) } else { None },
+        place: |one| Some(&mut one.expression),
     },
 ];
 

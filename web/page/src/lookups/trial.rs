@@ -49,7 +49,6 @@ pub fn TestForm(id: Signal<String>, held: Memo<Lookup>) -> impl IntoView {
         }
     };
     view! {
-        <h2>"Test"</h2>
         <div class="settings"><For each=move || names.get() key=Clone::clone children=value_box /></div>
         <div class="actions">
             <Button label="Test lookup" disabled=Signal::derive(move || is_blank.get() || mistake.with(Option::is_some)) on_press=test />

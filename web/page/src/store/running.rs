@@ -11,13 +11,16 @@ impl Store {
         self.read_again();
     }
 
-    /// A web source is fetched with the new value at the next Refresh.
+    /// Pages that were fetched with the old value are fetched again.
     pub fn set_parameter(self, name: String, value: Option<String>) {
+        let request = self.source.with_untracked(|source| source.origin.as_ref()?.request.request());
+        let is_in_request =
+            request.is_some_and(|request| request.placeholders().any(|used| used.eq_ignore_ascii_case(&name)));
         self.parameters.update(|given| {
             given.remove(&name);
             given.extend(value.map(|value| (name, value)));
         });
-        self.read_again();
+        if is_in_request { self.refresh() } else { self.read_again() }
     }
 
     /// The values that the user gave to parameters that the definition still has.

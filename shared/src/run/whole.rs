@@ -1,0 +1,58 @@
+//! A whole run in one call, for hosts that have threads.
+
+use std::sync::mpsc::{SyncSender, sync_channel};
+
+use super::{Report, Run};
+use crate::diagnostic::Result;
+use crate::input::Document;
+use crate::read::Reader;
+use crate::service::Transport;
+use crate::table::Batch;
+
+/// How many lots of batches the reader may be ahead by.
+const LEAD: usize = 4;
+
+/// What the reader gave, where `None` ends a document, and the bytes that it had read by then.
+type Lot = (Option<Vec<Batch>>, u64);
+
+impl Run {
+    /// Reads all of `documents`, and hands `take` each lot of batches with the source bytes read so far.
+    ///
+    /// If there is anything to calculate, another thread reads on meanwhile.
+    pub async fn read(
+        self,
+        documents: &[Document],
+        transport: &impl Transport,
+        mut take: impl FnMut(Vec<Batch>, u64) -> Result<()>,
+    ) -> Result<Report> {
+        let Self { mut reader, mut stages } = self;
+        if stages.plan.steps.is_empty() {
+            read_each(&mut reader, documents, |(batches, bytes)| {
+                take(stages.counted(batches.unwrap_or_default()), bytes)
+            })?;
+            return stages.finish(reader);
+        }
+        let ((sender, lots), documents) = (sync_channel(LEAD), documents.to_vec());
+        let reading = std::thread::spawn(move || read_ahead(reader, &documents, &sender));
+        for (batches, bytes) in lots {
+            take(stages.accept(batches, transport).await?.unwrap_or_default(), bytes)?;
+        }
+        stages.finish(reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
+    }
+}
+
+fn read_ahead(mut reader: Reader, documents: &[Document], sender: &SyncSender<Lot>) -> Result<Reader> {
+    let send = |lot| sender.send(lot).map_err(|_| crate::Diagnostic::note("the run has ended"));
+    read_each(&mut reader, documents, send).map(|()| reader)
+}
+
+fn read_each(reader: &mut Reader, documents: &[Document], mut take: impl FnMut(Lot) -> Result<()>) -> Result<()> {
+    for document in documents {
+        reader.start(document)?;
+        while let Some(batches) = reader.next_batches()? {
+            take((Some(batches), reader.bytes_read()))?;
+        }
+        take((None, reader.bytes_read()))?;
+    }
+    Ok(())
+}
