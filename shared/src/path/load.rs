@@ -6,7 +6,7 @@ use super::tree::Content;
 use super::xpath::XmlTree;
 use crate::definition::Format;
 use crate::diagnostic::{Diagnostic, Result, quoted};
-use crate::scan::{Container, Link, PlaceId, Places, Spot, Visitor, scan_text};
+use crate::scan::{Container, Link, PlaceId, Places, Spot, Visitor, scan_text, with_line_feeds};
 use crate::value::Scalar;
 
 /// A tree counts its bytes in 32 bits, and unescaped strings can double them.
@@ -64,6 +64,13 @@ impl Loader {
             }
         }))
     }
+}
+
+/// Turns each carriage return that ends a line by itself into a line feed. roxmltree misses those beside a reference.
+pub(crate) fn with_sure_line_ends(format: Format, text: String) -> String {
+    let is_alone = |at: usize| text.as_bytes().get(at + 1) != Some(&b'\n');
+    let has_lone_return = format == Format::Xml && memchr::memchr_iter(b'\r', text.as_bytes()).any(is_alone);
+    if has_lone_return { with_line_feeds(&text).into_owned() } else { text }
 }
 
 /// The declaration has done its work once the text is decoded, and roxmltree refuses slips in it that harm nothing.

@@ -28,7 +28,7 @@ pub use complete::{Completion, Completions, complete};
 pub use cursor::MAX_PATH_NESTING;
 pub use jpath::quote_key;
 pub use listing::{Child, Holds, Link};
-pub(crate) use load::Loader;
+pub(crate) use load::{Loader, with_sure_line_ends};
 pub(crate) use members::Member;
 pub use outline::{Place, Reach, shapes};
 pub use plain::{Name, PlainPath, PlainStep, Target};

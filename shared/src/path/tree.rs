@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::jpath::{self, JsonTree, Kind, json_string};
 use super::xpath::{self, Context, Value, XmlTree};
-use super::{Loader, Path, Syntax};
+use super::{Loader, Path, Syntax, with_sure_line_ends};
 use crate::definition::Format;
 use crate::diagnostic::Result;
 
@@ -186,7 +186,7 @@ pub struct OwnedTree(TextAndTree);
 
 impl OwnedTree {
     pub fn parse(format: Format, source: &str, text: String) -> Result<Self> {
-        TextAndTree::try_new(text, |text| Tree::parse(format, source, text)).map(Self)
+        TextAndTree::try_new(with_sure_line_ends(format, text), |text| Tree::parse(format, source, text)).map(Self)
     }
 
     pub fn tree(&self) -> &Tree<'_> {

@@ -5,7 +5,7 @@ use super::stream::Stream;
 use super::trees::take_records;
 use crate::diagnostic::{Diagnostic, Result, quoted};
 use crate::input::Document;
-use crate::path::{Loader, Path, Tree};
+use crate::path::{Loader, OwnedTree, Path};
 use crate::scan::Scanner;
 
 /// Gives `found` each result of `path` in `document` as one line of JSON, in document order.
@@ -35,7 +35,7 @@ pub fn query(path: &Path, document: &Document, mut found: impl FnMut(String) -> 
             }
         }
     }
-    let text = document.text()?;
-    let tree = Tree::parse(plan.format, &document.name, &text)?;
+    let whole = OwnedTree::parse(plan.format, &document.name, document.text()?)?;
+    let tree = whole.tree();
     tree.roots().into_iter().flat_map(|root| tree.query(path, root)).try_for_each(found)
 }

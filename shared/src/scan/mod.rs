@@ -12,7 +12,7 @@ mod xml;
 pub(crate) use places::{Link, PlaceId, Places, TOP};
 pub(crate) use repeats::Repeats;
 pub(crate) use whole::scan_text;
-pub(crate) use xml::{Scopes, XML, XSI};
+pub(crate) use xml::{Scopes, XML, XSI, with_line_feeds};
 
 use crate::definition::Format;
 use crate::diagnostic::{Diagnostic, Result};

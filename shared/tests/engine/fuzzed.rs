@@ -23,3 +23,15 @@ fn an_xml_name_that_no_path_can_spell_is_refused() {
         assert!(error.message.contains("a name"), "{name}: {error}");
     }
 }
+
+#[test]
+fn a_lone_carriage_return_is_a_line_feed_on_every_route() {
+    let document = "<r><a><b>x\r&amp;y</b></a><a/></r>";
+    let mut definition = detected(document);
+    let streamed = tables(&definition, document);
+    assert!(streamed.contains("x\n&y"));
+    for path in ["b[1]", "b[../..]"] {
+        definition.transactions[0].fields[0].path = Some(path.into());
+        assert_eq!(tables(&definition, document), streamed, "{path}");
+    }
+}

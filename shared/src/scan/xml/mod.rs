@@ -8,6 +8,7 @@ mod text;
 use std::ops::Range;
 
 pub(crate) use scopes::{Scopes, XML, XSI};
+pub(crate) use text::with_line_feeds;
 
 use super::bytes::{peek, skip_space};
 use super::places::Siblings;

@@ -23,7 +23,7 @@ pub(super) fn trim(text: &str) -> &str {
 }
 
 /// XML reads every kind of line end as a line feed.
-pub(super) fn with_line_feeds(text: &str) -> Cow<'_, str> {
+pub(crate) fn with_line_feeds(text: &str) -> Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }
 
