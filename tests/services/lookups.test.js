@@ -148,3 +148,11 @@ test("an XML reply is searched with an XPath", async (t) => {
   await place.write("services.toml", `version = 1\n[behaviours.S]\nbase_url = "${url}"`);
   assert.deepEqual((await read(["USD", "it's", "' or ''='"])).found, ["0.90", "1.10", ""]);
 });
+
+test("a row that a lookup's filter drops raises no error, even while requests are counted", async (t) => {
+  const { read, place } = await looking(t, { answer: echo, lookup: ECHO });
+  const toml = await readFile(join(place.folder, "d.toml"), "utf8");
+  const filter = `filter = 'WebserviceLookup("L", %v, True) <> "0"'`;
+  await place.write("d.toml", toml.replace(/'Webs.*'/, "'1 / CDec(%v)'").replace("fields", `${filter}\nfields`));
+  assert.deepEqual((await read(["0", "4"])).found, ["0.25"]);
+});

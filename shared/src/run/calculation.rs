@@ -67,7 +67,7 @@ impl Calculation {
 
     fn pass(&self, chunk: &Chunk, context: &Context) -> Result<Pass> {
         let ids = &chunk.tables[self.table].batch.ids;
-        if chunk.is_uncertain_for(&self.program, &context.tables) {
+        if chunk.may_drop(self.table, &context.tables) || chunk.is_uncertain_for(&self.program, &context.tables) {
             return Ok(Pass { waiting: (0..ids.len()).collect(), ..Pass::default() });
         }
         let frame = chunk.frame(&self.program, context, &self.asker);
@@ -124,7 +124,7 @@ impl Calculation {
                 rows.batch.misfits.sort_unstable();
             }
         } else {
-            rows.is_uncertain |= !pass.waiting.is_empty();
+            rows.is_unfiltered |= !pass.waiting.is_empty();
             let mut kept = vec![true; count];
             pass.dropped.into_iter().for_each(|row| kept[row] = false);
             chunk.retain(self.table, kept, &context.tables);

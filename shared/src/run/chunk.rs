@@ -16,8 +16,10 @@ pub(super) struct Rows {
     pub batch: Batch,
     /// Cells left null for want of a reply.
     pub waiting: Vec<Misfit>,
-    /// Whether replies that were held back could add rows or drop some.
-    pub is_uncertain: bool,
+    /// Whether replies that were held back could add rows.
+    pub is_incomplete: bool,
+    /// Whether they could drop some.
+    pub is_unfiltered: bool,
 }
 
 impl Chunk {
@@ -90,10 +92,15 @@ impl Chunk {
         rows
     }
 
+    /// Whether a filter that waits for replies may yet drop rows of `table`, which must not fail or ask meanwhile.
+    pub fn may_drop(&self, table: usize, tables: &[Table]) -> bool {
+        std::iter::successors(Some(table), |&table| tables[table].parent).any(|table| self.tables[table].is_unfiltered)
+    }
+
     /// Whether `program` counts rows of which some may be missing or spare.
     pub fn is_uncertain_for(&self, program: &Program, tables: &[Table]) -> bool {
         let mut crossed = program.needs.descendants.iter().flat_map(|link| steps_up(*link, tables));
-        crossed.any(|(child, _)| self.tables[child].is_uncertain)
+        crossed.any(|(child, _)| self.tables[child].is_incomplete || self.tables[child].is_unfiltered)
     }
 
     pub fn frame<'a>(&'a self, program: &Program, context: &'a Context, answers: &'a dyn Answers) -> Frame<'a> {

@@ -77,6 +77,10 @@ impl Stepped {
     }
 
     pub async fn apply(&mut self, chunk: &mut Chunk, context: &mut Context, transport: &impl Transport) -> Result<()> {
+        if chunk.may_drop(self.parent, &context.tables) {
+            chunk.tables[self.table()].is_incomplete = true;
+            return Ok(());
+        }
         let mut parents = self.values(chunk, context)?;
         if let Some(Sample { room, .. }) = &mut self.sample {
             parents.truncate(*room);
@@ -113,7 +117,7 @@ impl Stepped {
 
         for (id, index) in wanted {
             match (&replies[index], &mut self.sample) {
-                (None, _) => chunk.tables[self.table()].is_uncertain = true,
+                (None, _) => chunk.tables[self.table()].is_incomplete = true,
                 (Some(pages), Some(sample)) => sample.replies.extend_from_slice(pages),
                 (Some(pages), None) => {
                     pages.iter().try_for_each(|page| self.read(page, id, chunk)).map_err(|error| failed(id, error))?
@@ -144,7 +148,7 @@ impl Stepped {
             }
             parents.push((*id, values));
         }
-        chunk.tables[self.table()].is_uncertain |= is_uncertain;
+        chunk.tables[self.table()].is_incomplete |= is_uncertain;
         Ok(parents)
     }
 
