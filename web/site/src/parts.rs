@@ -38,8 +38,11 @@ const ENGINE_REST: Part = Part {
         "pleach_core::read::trees",
         "pleach_core::run::Stages>::accept",
         "pleach_core::run::calculation",
+        "pleach_core::run::chunk",
+        "pleach_core::run::plan::Planner>::calculation",
+        "pleach_core::run::Run>::work",
         "pleach_core::run::stepped",
-        "pleach_core::service::paging",
+        "pleach_core::service",
         "pleach_worker::service::transport",
         "bigdecimal",
         "core::num::imp::flt2dec",
@@ -47,6 +50,13 @@ const ENGINE_REST: Part = Part {
         "num_bigint",
         "roxmltree",
         // Mistakes, repeated keys and formats.
+        "&jiff",
+        "core::fmt::builders",
+        "core::fmt::float",
+        "jiff::fmt::temporal::printer::DateTimePrinter>::print_posix",
+        "jiff::zoned",
+        "serde_core::de::Unexpected",
+        "str as core::fmt::Debug",
         "jiff::error",
         "jiff::fmt::friendly",
         "jiff_core::bounds",
@@ -58,7 +68,18 @@ const ENGINE_REST: Part = Part {
         "pleach_core::stored::locate",
         "pleach_core::stored::mistake",
     ],
-    leaves: &["::Listen>", "::Open>", "::Detect>", "::Parse>", "::Read>", "::Rows>", "::Cancel>"],
+    leaves: &[
+        "::now",
+        "Chunk>::len",
+        "Default>::default",
+        "::Listen>",
+        "::Open>",
+        "::Detect>",
+        "::Parse>",
+        "::Read>",
+        "::Rows>",
+        "::Cancel>",
+    ],
 };
 
 /// For definitions that were not detected just now.
@@ -77,7 +98,16 @@ const TOML: Part = Part {
 const PANELS: Part = Part {
     name: "panels",
     takes: &[
+        "core::fmt::builders",
+        "pleach_core::definition::lookup",
+        "pleach_core::service::trace",
+        "pleach_page::store::Store>::start::<<pleach_page::store::Store>::fetch",
+        "serde_core::de::Unexpected",
+        "str as core::fmt::Debug",
         "pleach_core::service::behaviour",
+        "pleach_core::service::curl",
+        "pleach_core::service::paging",
+        "pleach_core::service::redact",
         "core::fmt::float",
         "pleach_page::lookups::editor",
         "pleach_page::lookups::parameters",
@@ -98,7 +128,7 @@ const PANELS: Part = Part {
         "pleach_page::source::tree",
         "pleach_page::workbench::sharing::__component_link_form",
     ],
-    leaves: &["service::proxy", "shortfall", "Shortfall", "refresh_button", "RefreshButton"],
+    leaves: &["Default>::default", "service::proxy", "shortfall", "Shortfall", "refresh_button", "RefreshButton"],
 };
 
 const EDITOR: Part = Part {

@@ -5,7 +5,7 @@
 
 mod reach;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use walrus::{
@@ -42,8 +42,12 @@ pub fn split(wasm: &[u8], part: usize, keep_names: bool, is_late: impl Fn(&str) 
     let is_entry = |function: &walrus::Function| entries.contains(&function.id()) && !kept.contains(&function.id());
     let is_entry: Vec<bool> = first.funcs.iter().map(is_entry).collect();
 
-    make_rest(&mut rest, part, &is_kept, &is_entry);
-    let wanted: BTreeSet<&str> = rest.imports.iter().map(|import| import.name.as_str()).collect();
+    make_rest(&mut rest, &is_kept, &is_entry);
+    // Names that count up compress to almost nothing.
+    let rename = |(number, import): (usize, &mut walrus::Import)| {
+        (std::mem::replace(&mut import.name, format!("{part}.{number}")), import.name.clone())
+    };
+    let wanted = rest.imports.iter_mut().enumerate().map(rename).collect();
     make_first(&mut first, part, &is_entry, &wanted)?;
     Ok((first.emit_wasm(), rest.emit_wasm()))
 }
@@ -56,7 +60,7 @@ fn add_slots(module: &mut Module, is_entry: &[bool]) -> (TableId, Vec<FunctionId
 }
 
 /// Everything that the parts could share, each with a name that is the same in both.
-fn shared(module: &Module, part: usize) -> Vec<(String, ExportItem)> {
+fn shared(module: &Module) -> Vec<(String, ExportItem)> {
     let functions = module.funcs.iter().map(|function| ExportItem::Function(function.id()));
     let tables = module.tables.iter().map(|table| ExportItem::Table(table.id()));
     let memories = module.memories.iter().map(|memory| ExportItem::Memory(memory.id()));
@@ -66,17 +70,17 @@ fn shared(module: &Module, part: usize) -> Vec<(String, ExportItem)> {
         .chain(memories)
         .chain(globals)
         .enumerate()
-        .map(|(index, item)| (format!("{part}.{index}"), item))
+        .map(|(index, item)| (index.to_string(), item))
         .collect()
 }
 
-fn make_rest(module: &mut Module, part: usize, is_kept: &[bool], is_entry: &[bool]) {
+fn make_rest(module: &mut Module, is_kept: &[bool], is_entry: &[bool]) {
     module.start = None;
     (module.imports, module.exports, module.data, module.elements) = Default::default();
     module.memories.iter_mut().for_each(|memory| memory.data_segments.clear());
     module.tables.iter_mut().for_each(|table| table.elem_segments.clear());
     let (table, entries) = add_slots(module, is_entry);
-    for (index, (name, item)) in shared(module, part).into_iter().enumerate() {
+    for (index, (name, item)) in shared(module).into_iter().enumerate() {
         let mut import = |kind: ImportKind| module.imports.add(FIRST, &name, kind);
         match item {
             ExportItem::Function(id) if is_kept[index] => {
@@ -95,11 +99,11 @@ fn make_rest(module: &mut Module, part: usize, is_kept: &[bool], is_entry: &[boo
     walrus::passes::gc::run(module);
 }
 
-fn make_first(module: &mut Module, part: usize, is_entry: &[bool], wanted: &BTreeSet<&str>) -> Result<()> {
+fn make_first(module: &mut Module, part: usize, is_entry: &[bool], wanted: &BTreeMap<String, String>) -> Result<()> {
     let load = module.exports.get_func(LOAD)?;
     let (table, entries) = add_slots(module, is_entry);
-    for (name, item) in shared(module, part).into_iter().filter(|(name, _)| wanted.contains(name.as_str())) {
-        module.exports.add(&name, item);
+    for (name, item) in shared(module) {
+        wanted.get(&name).map(|name| module.exports.add(name, item));
     }
     for (slot, id) in entries.into_iter().enumerate() {
         let signature = module.funcs.get(id).ty();
