@@ -15,12 +15,15 @@ pub(crate) use whole::scan_text;
 pub(crate) use xml::{Scopes, XML, XSI, with_line_feeds};
 
 use crate::definition::Format;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Diagnostic, Result, grouped};
 use crate::input::{Document, View, Window};
 use crate::value::Scalar;
 
 /// The deepest nesting of objects, lists or elements.
 pub const MAX_DEPTH: usize = 512;
+
+/// The most different paths of names. Only a tree that branches by name, or data in attributes' names, comes near it.
+const MAX_PLACES: usize = 400_000;
 
 /// Something that holds other values.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -210,6 +213,12 @@ impl Scanner {
                 }
                 return Err(document.locate(error, view.start - self.base + at as u64));
             }
+        }
+        if self.places.len() > MAX_PLACES {
+            let message =
+                format!("the source has more than the limit of {} different paths", grouped(MAX_PLACES as u64));
+            let error = Diagnostic::error(message).with_remedy("have it write what repeats as a list, or split it");
+            return Err(document.locate(error, view.start - self.base + *consumed as u64));
         }
         visitor.passed(&view.text[..*consumed], view.start, &self.places, &self.scopes);
         self.reached = view.start + *consumed as u64;

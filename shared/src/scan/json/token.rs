@@ -169,6 +169,8 @@ pub(super) fn unexpected(text: &str, at: usize, expected: &str) -> Fault {
         "replace no-break spaces, which come from copying a web page, with plain ones"
     } else if starts(&["\u{feff}"]) {
         "files with byte order marks seem to have been joined; give them as separate files"
+    } else if starts(&["```"]) {
+        "remove the lines of backticks, which are Markdown and not JSON"
     } else if starts(&["<"]) {
         "this looks like XML or HTML, where JSON was expected"
     } else if starts(&["]", "}"]) {

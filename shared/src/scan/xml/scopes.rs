@@ -10,6 +10,9 @@ pub(crate) const XSI: &str = "http://www.w3.org/2001/XMLSchema-instance";
 /// The namespace that `xml:` always means.
 pub(crate) const XML: &str = "http://www.w3.org/XML/1998/namespace";
 
+/// The most different namespaces in a batch, and the most declarations in force at once. Each is searched in turn.
+pub(super) const MAX_NAMESPACES: usize = 1_000;
+
 /// One declaration on top of an outer scope.
 #[derive(Hash, PartialEq, Eq)]
 struct Declaration<S> {
@@ -26,24 +29,32 @@ impl Equivalent<Declaration<String>> for Declaration<&str> {
 
 /// Scope 0 declares nothing, and scope `n` ends with declaration `n - 1`.
 #[derive(Default)]
-pub(crate) struct Scopes(IndexSet<Declaration<String>, RandomState>);
+pub(crate) struct Scopes {
+    all: IndexSet<Declaration<String>, RandomState>,
+    uris: foldhash::HashSet<String>,
+}
 
 impl Scopes {
-    /// The scope of `outer` with one more declaration. The default namespace has an empty prefix.
-    pub(super) fn declare(&mut self, outer: u32, prefix: &str, uri: &str, visitor: &mut impl Visitor) -> u32 {
+    /// The scope of `outer` with one more declaration, unless that is too many. The default has an empty prefix.
+    pub(super) fn declare(&mut self, outer: u32, prefix: &str, uri: &str, visitor: &mut impl Visitor) -> Option<u32> {
         if self.uri(outer, prefix) == Some(uri) {
-            return outer;
+            return Some(outer);
         }
-        let index = self.0.get_index_of(&Declaration { outer, prefix, uri }).unwrap_or_else(|| {
-            visitor.declared(prefix, uri);
-            self.0.insert_full(Declaration { outer, prefix: prefix.into(), uri: uri.into() }).0
-        });
-        index as u32 + 1
+        if let Some(index) = self.all.get_index_of(&Declaration { outer, prefix, uri }) {
+            return Some(index as u32 + 1);
+        }
+        self.uris.insert(uri.into());
+        if self.uris.len() > MAX_NAMESPACES || self.declarations(outer).count() >= MAX_NAMESPACES {
+            return None;
+        }
+        visitor.declared(prefix, uri);
+        self.all.insert(Declaration { outer, prefix: prefix.into(), uri: uri.into() });
+        Some(self.all.len() as u32)
     }
 
     /// Each prefix and URI in `scope`, innermost first.
     pub fn declarations(&self, scope: u32) -> impl Iterator<Item = (&str, &str)> {
-        let at = |scope: u32| self.0.get_index(scope.checked_sub(1)? as usize);
+        let at = |scope: u32| self.all.get_index(scope.checked_sub(1)? as usize);
         std::iter::successors(at(scope), move |inner| at(inner.outer)).map(|each| (&*each.prefix, &*each.uri))
     }
 

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
+use super::scopes::MAX_NAMESPACES;
 use super::text::{plain_run, trim};
 use super::{Attribute, Frame, Pass, Scanner, XSI};
+use crate::diagnostic::grouped;
 use crate::input::View;
 use crate::scan::bytes::{Pattern, find, is, is_control, peek, skip_space};
 use crate::scan::places::Siblings;
@@ -90,7 +92,11 @@ impl Scanner {
             if let Some(prefix) = declared_prefix(name) {
                 self.space.clear();
                 self.entities.decode_attribute(text, opening + 1..at - 1, &mut self.space)?;
-                scope = pass.scopes.declare(scope, prefix, &self.space, pass.visitor);
+                scope = pass.scopes.declare(scope, prefix, &self.space, pass.visitor).ok_or_else(|| {
+                    let limit = grouped(MAX_NAMESPACES as u64);
+                    let message = format!("the source declares more than the limit of {limit} namespaces");
+                    Fault::lasting(opening, message, "have it put values in attributes, and not in namespaces")
+                })?;
             }
         }
         Ok(scope)

@@ -59,3 +59,21 @@ fn a_huge_exponent_or_token_is_only_text() {
     assert_eq!(outcome("[1e999999999999999999999]".into()).unwrap(), "1e999999999999999999999");
     assert_eq!(outcome(format!("[\"{}\"]", "é".repeat(1 << 20))).unwrap().len(), 2 << 20);
 }
+
+#[test]
+fn namespaces() {
+    let on_root = |count| format!("<r {}>1</r>", joined(count, |n| format!("xmlns:p{n}='u'")).replace(',', " "));
+    let on_records =
+        |count| format!("<r>{}</r>", joined(count, |n| format!("<e xmlns:p='u{n}'>1</e>")).replace(',', ""));
+    for document in [on_root, on_records] {
+        assert!(outcome(document(1_000)).unwrap().contains('1'));
+        assert!(outcome(document(1_001)).unwrap_err().contains("limit of 1,000 namespaces"));
+    }
+}
+
+#[test]
+fn different_paths() {
+    let tree = |levels| (0..levels).fold("{}".to_owned(), |half, _| format!("{{\"l\":{half},\"r\":{half}}}"));
+    assert_eq!(outcome(tree(10)).unwrap().split(" | ").count(), 2_047);
+    assert!(outcome(tree(18)).unwrap_err().contains("limit of 400,000 different paths"));
+}
