@@ -41,8 +41,9 @@ pub(super) struct Cell {
     pub slot: SlotId,
     pub column: usize,
     pub target: Target,
-    /// The start of the last row in which the path matched, and of the last in which it matched again.
+    /// The offset of the latest value that was its row's first match.
     pub claimed: u64,
+    /// The start of the last row in which the path matched again.
     pub several: u64,
     /// Whether the path ended on a list, whose first plain item is still to come.
     pub awaits_item: bool,

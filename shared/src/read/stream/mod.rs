@@ -148,7 +148,7 @@ impl Stream {
                 for &cell in &binding.cells {
                     let cell = &mut cells[cell as usize];
                     let slot = &slots[cell.slot as usize];
-                    if !inner_slots.contains(&cell.slot) && cell.claimed == slot.start {
+                    if !inner_slots.contains(&cell.slot) && cell.claimed >= earlier {
                         cell.claimed = 0;
                         self.rows.clear(cell.column, slot.id - 1);
                     }

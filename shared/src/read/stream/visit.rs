@@ -35,7 +35,7 @@ impl Visitor for Stream {
         match self.shortcuts[spot.place as usize] {
             SKIP => {}
             cell if cell != UNBOUND && scalar != Scalar::Null => {
-                if self.claim(cell) {
+                if self.claim(cell, spot.start) {
                     self.put(cell, scalar, text);
                 }
             }
@@ -112,12 +112,12 @@ impl Visitor for Stream {
 impl Stream {
     /// Whether this is the first match of a cell's path in its row.
     #[inline(always)]
-    fn claim(&mut self, cell: CellId) -> bool {
-        let id = cell;
-        let cell = &mut self.bindings.cells[cell as usize];
-        let start = self.bindings.slots[cell.slot as usize].start;
-        let is_first = std::mem::replace(&mut cell.claimed, start) != start;
-        if !is_first {
+    fn claim(&mut self, id: CellId, offset: u64) -> bool {
+        let cell = &mut self.bindings.cells[id as usize];
+        let is_first = cell.claimed < self.bindings.slots[cell.slot as usize].start;
+        if is_first {
+            cell.claimed = offset;
+        } else {
             self.note_several(id);
         }
         is_first
@@ -126,8 +126,8 @@ impl Stream {
     #[cold]
     fn note_several(&mut self, cell: CellId) {
         let cell = &mut self.bindings.cells[cell as usize];
-        self.rows.fields[cell.column].several += u64::from(cell.several != cell.claimed);
-        cell.several = cell.claimed;
+        let row = self.bindings.slots[cell.slot as usize].start;
+        self.rows.fields[cell.column].several += u64::from(std::mem::replace(&mut cell.several, row) != row);
     }
 
     #[inline(always)]
@@ -142,7 +142,7 @@ impl Stream {
         let target = entry.target;
         entry.awaits_item = false;
         match target {
-            _ if !self.claim(cell) => {}
+            _ if !self.claim(cell, spot.start) => {}
             Target::Value | Target::OwnText => return Some(target),
             Target::Key => places.key(spot.place).into_iter().for_each(|key| self.put(cell, Scalar::Quoted, key)),
             Target::SiblingPosition => self.put(cell, Scalar::Integer, itoa::Buffer::new().format(spot.position)),

@@ -47,6 +47,8 @@ fn of_a_repeated_key_the_last_wins() {
         check("R /\n a a\n x o/x\n y o/y", r#"[{"a":1,"o":{"x":1},"a":null,"o":{"y":2}},{"a":3}]"#, "~,~,2 | 3,~,~");
     assert!(said.contains("the key `a` comes twice") && said.contains("line 1, column 25"), "{said}");
 
+    check("R /\n s l/s", r#"[{"l":[{"s":"a"},{"s":"b","s":"c"}]}]"#, "a");
+
     let lists = definition("json", "R /\nL<R l\n n .");
     let text = r#"[{"l":[0]},{"l":[1,2],"l":[3]},{"l":[4]}]"#;
     assert_eq!(read(&lists, document(text, 0)).unwrap().0, " |  | \n1,0 | 2,3 | 3,4");
