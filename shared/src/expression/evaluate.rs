@@ -74,7 +74,7 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    /// Most nodes are leaves, which are not worth a call.
+    /// The commonest nodes are not worth a call of their own.
     #[inline(always)]
     fn value(&self, node: &'a Node) -> Outcome<'a> {
         match node {
@@ -83,22 +83,22 @@ impl<'a> Row<'a> {
             Node::Input { slot, ancestor: None } if let Cell::Known(value) = self.frame.inputs[*slot][self.index] => {
                 Ok(value)
             }
+            Node::Chain(first, rest) => self.chain(first, rest),
+            Node::Call { function, arguments, at } => self.call(function, arguments, *at),
             _ => self.calculated(node),
         }
     }
 
     fn calculated(&self, node: &'a Node) -> Outcome<'a> {
         match node {
-            Node::Constant(_) | Node::Text(_) => self.value(node),
+            Node::Constant(_) | Node::Text(_) | Node::Chain(..) | Node::Call { .. } => self.value(node),
             Node::LargeNumber(digits) => Ok(Number::parse(digits).map_or(Value::Null, Value::Number)),
             Node::Input { slot, ancestor } => self.cell(*slot, *ancestor),
             Node::Parameter(index) => Ok(self.frame.parameters[*index]),
             Node::Now => Ok(Value::Date(Moment::utc(self.frame.now))),
             Node::Negate(operand) => self.then(operand, |value| operator::negate(value, self.arena)),
             Node::Not(operand) => self.then(operand, operator::not),
-            Node::Chain(first, rest) => self.chain(first, rest),
             Node::Join(parts) => self.join(parts),
-            Node::Call { function, arguments, at } => self.call(function, arguments).map_err(|fault| fault.at(*at)),
             Node::Switch(cases, otherwise) => self.switch(cases, otherwise),
             Node::Choose(position, choices) => self.choose(position, choices),
             Node::Coalesce(choices) => {
@@ -120,7 +120,10 @@ impl<'a> Row<'a> {
     }
 
     fn holds(&self, condition: &'a Placed) -> Result<bool, Fault> {
-        self.then(condition, |value| value.holds(self.arena))
+        match self.value(&condition.node)? {
+            Value::Boolean(truth) => Ok(truth),
+            other => other.holds(self.arena).map_err(|fault| fault.at(condition.at)),
+        }
     }
 
     fn cell(&self, slot: usize, ancestor: Option<usize>) -> Outcome<'a> {
@@ -156,15 +159,23 @@ impl<'a> Row<'a> {
     }
 
     #[inline(never)]
-    fn call(&self, function: &Eager, given: &'a [Placed]) -> Outcome<'a> {
+    fn call(&self, function: &Eager, given: &'a [Placed], at: usize) -> Outcome<'a> {
         let mut arguments = Arguments::new(self.arena);
         for ((slot, argument), kind) in arguments.values.iter_mut().zip(given).zip(function.takes) {
-            *slot = self.value(&argument.node)?.into_kind(*kind, self.arena).map_err(|fault| fault.at(argument.at))?;
+            *slot = self.value(&argument.node)?;
+            if slot.kind() != *kind {
+                *slot = slot.into_kind(*kind, self.arena).map_err(|fault| fault.at(argument.at))?;
+            }
             if slot.is_null() && !function.takes_null {
                 return Ok(Value::Null);
             }
         }
-        (function.call)(&arguments)
+        // Marked in place: copying a value that was only just written stalls the processor.
+        let mut outcome = (function.call)(&arguments);
+        if let Err(fault) = &mut outcome {
+            fault.mark(at);
+        }
+        outcome
     }
 
     fn switch(&self, cases: &'a [(Placed, Node)], otherwise: &'a Node) -> Outcome<'a> {

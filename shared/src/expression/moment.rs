@@ -74,7 +74,7 @@ impl Moment {
         Some(Self { clock, has_time: pieces.time().is_some(), zone })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn parse_date(text: &str) -> Option<Self> {
         PARSER.parse_date(text).ok().map(Self::from)
     }
@@ -111,6 +111,7 @@ impl Moment {
         }
     }
 
+    #[inline(always)]
     pub(super) fn plus(self, count: i64, interval: Interval) -> Result<Self, Fault> {
         let months = |each: i64| self.clock.checked_add(Span::new().try_months(count.checked_mul(each)?).ok()?).ok();
         let duration = |each: i64| count.checked_mul(each).map(SignedDuration::from_secs);

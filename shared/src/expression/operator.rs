@@ -74,31 +74,43 @@ impl Operator {
 
     #[inline(always)]
     pub fn apply<'a>(self, left: Value<'a>, right: Value<'a>, arena: &'a Arena) -> Outcome<'a> {
-        let arithmetic = |calculate: fn(Number<'a>, Number<'a>, &'a Arena) -> _| match (left, right) {
-            (Value::Number(left), Value::Number(right)) => Result::map(calculate(left, right, arena), Value::Number),
-            _ => self.apply_beyond_numbers(left, right, arena),
+        let holds: fn(Ordering) -> bool = match self {
+            Self::Equal => Ordering::is_eq,
+            Self::Unequal => Ordering::is_ne,
+            Self::Less => Ordering::is_lt,
+            Self::AtMost => Ordering::is_le,
+            Self::Greater => Ordering::is_gt,
+            Self::AtLeast => Ordering::is_ge,
+            Self::Join => return joined(left, right, arena),
+            Self::And | Self::Or | Self::Xor | Self::Eqv | Self::Imp => return self.logic(left, right),
+            _ => {
+                return match (left, right) {
+                    (Value::Number(left), Value::Number(right)) => {
+                        self.arithmetic(left, right, arena).map(Value::Number)
+                    }
+                    _ => self.apply_beyond_numbers(left, right, arena),
+                };
+            }
         };
-        let comparison = |holds: fn(Ordering) -> bool| match (left, right) {
-            (Value::Null, _) | (_, Value::Null) => Ok(Value::Null),
-            _ => compare(left, right, arena).map(|ordering| Value::Boolean(holds(ordering))),
+        let ordering = match (left, right) {
+            (Value::Number(left), Value::Number(right)) => left.compare(right)?,
+            (Value::Null, _) | (_, Value::Null) => return Ok(Value::Null),
+            _ if matches!(self, Self::Equal | Self::Unequal) && only_one_is_empty(left, right) => Ordering::Less,
+            _ => compare(left, right, arena)?,
         };
+        Ok(Value::Boolean(holds(ordering)))
+    }
+
+    #[inline(always)]
+    fn arithmetic<'a>(self, left: Number<'a>, right: Number<'a>, arena: &'a Arena) -> Result<Number<'a>, Fault> {
         match self {
-            Self::Power => arithmetic(Number::power),
-            Self::Multiply => arithmetic(Number::product),
-            Self::Divide => arithmetic(Number::quotient),
-            Self::WholeDivide => arithmetic(Number::whole_quotient),
-            Self::Mod => arithmetic(Number::remainder),
-            Self::Add => arithmetic(Number::sum),
-            Self::Subtract => arithmetic(Number::difference),
-            Self::Join => joined(left, right, arena),
-            Self::Equal | Self::Unequal if only_one_is_empty(left, right) => Ok(Value::Boolean(self == Self::Unequal)),
-            Self::Equal => comparison(Ordering::is_eq),
-            Self::Unequal => comparison(Ordering::is_ne),
-            Self::Less => comparison(Ordering::is_lt),
-            Self::AtMost => comparison(Ordering::is_le),
-            Self::Greater => comparison(Ordering::is_gt),
-            Self::AtLeast => comparison(Ordering::is_ge),
-            Self::And | Self::Or | Self::Xor | Self::Eqv | Self::Imp => self.logic(left, right),
+            Self::Add => Number::sum(left, right, arena),
+            Self::Subtract => Number::difference(left, right, arena),
+            Self::Multiply => Number::product(left, right, arena),
+            Self::Divide => Number::quotient(left, right, arena),
+            Self::WholeDivide => Number::whole_quotient(left, right, arena),
+            Self::Mod => Number::remainder(left, right, arena),
+            _ => Number::power(left, right, arena),
         }
     }
 
@@ -191,7 +203,7 @@ fn compare_unlike<'a>(left: Value<'a>, right: Value<'a>, arena: &'a Arena) -> Re
 #[inline]
 fn only_one_is_empty(left: Value, right: Value) -> bool {
     let is_empty = |value| matches!(value, Value::Text(""));
-    is_empty(left) != is_empty(right) && !left.is_null() && !right.is_null()
+    is_empty(left) != is_empty(right)
 }
 
 #[inline]

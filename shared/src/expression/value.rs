@@ -37,18 +37,18 @@ pub(crate) type Outcome<'a> = Result<Value<'a>, Fault>;
 
 impl<'a> Value<'a> {
     /// The value of a cell in its type's one spelling.
-    #[inline]
+    #[inline(always)]
     pub fn of_cell(cell: &'a str, kind: FieldType) -> Self {
-        let typed = match kind {
-            FieldType::Text => None,
-            FieldType::Integer | FieldType::Decimal => Number::parse(cell).map(Self::Number),
-            FieldType::Boolean => Some(Self::Boolean(cell == "true")),
-            FieldType::Date => Moment::parse_date(cell).map(Self::Date),
-            FieldType::DateTime => Moment::parse(cell).map(Self::Date),
-        };
-        typed.unwrap_or(Self::Text(cell))
+        match kind {
+            FieldType::Integer | FieldType::Decimal if let Some(number) = Number::parse(cell) => Self::Number(number),
+            FieldType::Boolean => Self::Boolean(cell == "true"),
+            FieldType::Date if let Some(moment) = Moment::parse_date(cell) => Self::Date(moment),
+            FieldType::DateTime if let Some(moment) = Moment::parse(cell) => Self::Date(moment),
+            _ => Self::Text(cell),
+        }
     }
 
+    #[inline(always)]
     pub fn kind(&self) -> Kind {
         match self {
             Self::Null => Kind::Any,
@@ -70,7 +70,7 @@ impl<'a> Value<'a> {
     }
 
     /// Appends its spelling, which for null is nothing.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, out: &mut String) {
         match self {
             Self::Null => {}
@@ -174,7 +174,7 @@ pub(crate) struct Arena {
 
 impl Arena {
     /// The text that `write` appends to an empty buffer.
-    #[inline]
+    #[inline(always)]
     pub fn build(&self, write: impl FnOnce(&mut String) -> Result<(), Fault>) -> Result<&str, Fault> {
         let mut buffer = self.buffers.borrow_mut().pop().unwrap_or_default();
         buffer.clear();
@@ -184,7 +184,7 @@ impl Arena {
         text
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, write: impl FnOnce(&mut String)) -> Outcome<'_> {
         let built = self.build(|out| {
             write(out);
@@ -257,8 +257,12 @@ impl Fault {
     /// Places it in the expression, unless something nearer to the cause already has.
     #[cold]
     pub fn at(mut self, offset: usize) -> Self {
-        self.0.offset.get_or_insert(offset);
+        self.mark(offset);
         self
+    }
+
+    pub fn mark(&mut self, offset: usize) {
+        self.0.offset.get_or_insert(offset);
     }
 
     pub fn within(mut self, context: &str) -> Self {

@@ -173,27 +173,26 @@ impl Writer {
         Ok(Self { formatted: Converter::new(kind, format)?, plain: Converter::plain(kind) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn cell<'a>(
         &self,
         value: Value<'a>,
         arena: &'a Arena,
         space: &'a mut String,
     ) -> Result<Option<&'a str>, Fault> {
-        let exact = match (value, self.plain.kind()) {
+        space.clear();
+        match (value, self.plain.kind()) {
             (Value::Null, _) => return Ok(None),
             (Value::Text(text), FieldType::Text) => return Ok(Some(text)),
-            (Value::Number(number), FieldType::Integer) => number.as_whole(arena).map(Value::Number),
-            (Value::Date(moment), FieldType::Date) if !moment.has_time => Some(value),
-            (Value::Date(moment), FieldType::DateTime) if moment.has_time => Some(value),
-            (_, FieldType::Text) | (Value::Number(_), FieldType::Decimal) | (Value::Boolean(_), FieldType::Boolean) => {
-                Some(value)
+            (Value::Number(number), FieldType::Decimal) => number.write(space),
+            (Value::Number(number), FieldType::Integer) if let Some(whole) = number.as_whole(arena) => {
+                whole.write(space)
             }
-            _ => None,
-        };
-        let Some(exact) = exact else { return self.converted(value, arena, space) };
-        space.clear();
-        exact.write(space);
+            (Value::Date(moment), FieldType::Date) if !moment.has_time => moment.write(space),
+            (Value::Date(moment), FieldType::DateTime) if moment.has_time => moment.write(space),
+            (_, FieldType::Text) | (Value::Boolean(_), FieldType::Boolean) => value.write(space),
+            _ => return self.converted(value, arena, space),
+        }
         Ok(Some(space))
     }
 

@@ -115,14 +115,17 @@ impl<'a> Arguments<'a> {
         !self.values[index].is_null()
     }
 
+    #[inline(always)]
     fn text(&self, index: usize) -> &'a str {
         if let Value::Text(text) = self.values[index] { text } else { "" }
     }
 
+    #[inline(always)]
     fn number(&self, index: usize) -> Number<'a> {
         if let Value::Number(number) = self.values[index] { number } else { Number::whole(0) }
     }
 
+    #[inline(always)]
     fn date(&self, index: usize) -> Moment {
         if let Value::Date(moment) = self.values[index] { moment } else { jiff::civil::Date::MIN.into() }
     }
@@ -131,6 +134,7 @@ impl<'a> Arguments<'a> {
         matches!(self.values[index], Value::Boolean(true))
     }
 
+    #[inline(always)]
     fn whole(&self, index: usize) -> Result<i64, Fault> {
         self.number(index).to_i64(self.arena)
     }
@@ -140,6 +144,7 @@ impl<'a> Arguments<'a> {
     }
 
     /// A length or a number of repeats.
+    #[inline(always)]
     fn count(&self, index: usize) -> Result<usize, Fault> {
         match self.whole(index)? {
             count @ ..0 => Err(Fault::new(format!("a length can't be {count}"))),

@@ -40,7 +40,7 @@ macro_rules! calculate {
         };
         match quick() {
             Some(number) => Ok(number),
-            None => slowly(|| {
+            None => slowly(move || {
                 $(let $operand = $operand.large()?;)+
                 Number::from_large($operation.ok_or_else(too_long)?, $arena)
             }),
@@ -61,7 +61,7 @@ impl<'a> Number<'a> {
     }
 
     /// Reads digits with an optional minus sign, point and exponent.
-    #[inline]
+    #[inline(always)]
     pub fn parse(text: &'a str) -> Option<Self> {
         let digits = text.strip_prefix('-').unwrap_or(text);
         let (mut units, mut point) = (0_u64, None);
@@ -87,7 +87,7 @@ impl<'a> Number<'a> {
         Some(Self::Small { units, scale: spelling.fraction.len() as u8 })
     }
 
-    #[inline]
+    #[inline(always)]
     fn small(self) -> Option<Decimal<i128>> {
         match self {
             Self::Small { units, scale } => Some(Decimal { units: units.0, scale: scale.into() }),
@@ -95,7 +95,7 @@ impl<'a> Number<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn from_small(Decimal { units, scale }: Decimal<i128>) -> Option<Self> {
         let fits = units.unsigned_abs() < 10_u128.pow(SMALL_DIGITS as u32) && scale as usize <= SMALL_DIGITS;
         fits.then_some(Self::Small { units: Packed(units), scale: scale as u8 })
@@ -162,8 +162,15 @@ impl<'a> Number<'a> {
     }
 
     /// The number as a count, a position or a part of a date.
-    #[inline]
+    #[inline(always)]
     pub fn to_i64(self, arena: &'a Arena) -> Result<i64, Fault> {
+        match self {
+            Self::Small { units, scale: 0 } if let Ok(whole) = { units.0 }.try_into() => Ok(whole),
+            _ => slowly(move || self.narrowed(arena)),
+        }
+    }
+
+    fn narrowed(self, arena: &'a Arena) -> Result<i64, Fault> {
         let whole = self.as_whole(arena).and_then(Self::small).and_then(|whole| whole.units.try_into().ok());
         whole.ok_or_else(|| {
             let spelling = super::Value::Number(self).spelling();
@@ -171,11 +178,11 @@ impl<'a> Number<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn compare(self, other: Self) -> Result<Ordering, Fault> {
         match self.small().zip(other.small()).and_then(|(left, right)| left.compare(&right)) {
             Some(ordering) => Ok(ordering),
-            None => slowly(|| self.large()?.compare(&other.large()?).ok_or_else(too_long)),
+            None => slowly(move || self.large()?.compare(&other.large()?).ok_or_else(too_long)),
         }
     }
 
@@ -190,23 +197,23 @@ impl<'a> Number<'a> {
         calculate!(arena, |number| Some(number.negated()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn round(self, places: i32, rounding: Rounding, arena: &'a Arena) -> Result<Self, Fault> {
         let number = self;
         calculate!(arena, |number| number.rounded(places, rounding))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn sum(left: Self, right: Self, arena: &'a Arena) -> Result<Self, Fault> {
         calculate!(arena, |left, right| left.sum(right))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn difference(left: Self, right: Self, arena: &'a Arena) -> Result<Self, Fault> {
         calculate!(arena, |left, right| left.sum(right.negated()))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn product(left: Self, right: Self, arena: &'a Arena) -> Result<Self, Fault> {
         calculate!(arena, |left, right| left.product(right))
     }
@@ -252,12 +259,15 @@ fn write_digits(negative: bool, digits: &str, scale: usize, out: &mut String) {
     if negative {
         out.push('-');
     }
-    let (whole, fraction) = digits.split_at(digits.len().saturating_sub(scale));
-    out.push_str(if whole.is_empty() { "0" } else { whole });
-    if scale > 0 {
-        out.push('.');
-        out.extend(std::iter::repeat_n('0', scale - fraction.len()));
-        out.push_str(fraction);
+    // A byte at a time is quicker than copying pieces this short.
+    let padding = std::iter::repeat_n(b'0', (scale + 1).saturating_sub(digits.len()));
+    let mut left = digits.len().max(scale + 1);
+    for digit in padding.chain(digits.bytes()) {
+        if left == scale {
+            out.push('.');
+        }
+        out.push(char::from(digit & 0x7f));
+        left -= 1;
     }
 }
 
