@@ -47,8 +47,8 @@ def with_polars(pl: Any, extension: str, document: Path, out: Path) -> None:
     if document.is_dir() or document.suffix == ".jsonl":
         root = pl.read_ndjson(document / "*.json" if document.is_dir() else document)
     else:
-        # The first hundred records lack most of the sparse fields.
-        root = pl.read_json(document, infer_schema_length=None if "sparse" in document.name else 100)
+        # The first hundred records do not show all the fields of these.
+        root = pl.read_json(document, infer_schema_length=None if document.stem.endswith(("sparse", "one-record")) else 100)
     root = root.with_row_index("_id")
     write(child(root, "Invoices") if has_envelope(document) else root, "root")
 

@@ -9,6 +9,9 @@ use crate::path::{Path, PlainStep};
 use crate::scan::XSI;
 use crate::summary::Shape;
 
+/// Inline elements of HTML, DocBook, JATS and TEI.
+const MARKUP: &str = "a b bold br cite code em emphasis font hi i italic link literal ref small span strong sub \
+    subscript sup superscript tt u ulink xref";
 const POSITION: &str = "count(preceding-sibling::*) + 1";
 
 pub(super) struct Layout<'a> {
@@ -190,7 +193,10 @@ pub(super) fn is_row(shape: &Shape) -> bool {
 fn is_prose(shape: &Shape) -> bool {
     let is_record = |member: &Shape| member.objects > member.mixed && member.values.is_blank();
     let is_usual = (shape.wordy + shape.values.count) * 4 >= shape.count();
-    shape.wordy > 0 && is_usual && !shape.members.iter().all(is_record)
+    // `10<Currency>GBP</Currency>` is a value with a field after it, unless the element's name is one of markup.
+    let is_markup = |member: &Shape| MARKUP.split(' ').any(|name| name.eq_ignore_ascii_case(&member.name.local));
+    let flows = shape.resumes || shape.members.iter().any(is_markup);
+    shape.wordy > 0 && is_usual && flows && !shape.members.iter().all(is_record)
 }
 
 fn has_attributes(shape: &Shape) -> bool {

@@ -31,6 +31,7 @@ pub use listing::{Child, Holds, Link};
 pub(crate) use load::{Loader, with_sure_line_ends};
 pub(crate) use members::Member;
 pub use outline::{Place, Reach, shapes};
+pub(crate) use plain::breaks_line;
 pub use plain::{Name, PlainPath, PlainStep, Target};
 pub use tree::{Found, Node, OwnedTree, Tree};
 

@@ -49,3 +49,8 @@ impl Name {
         Self { namespace: String::new(), local: local.into() }
     }
 }
+
+/// Whether an element stands for a line break in a field's value. Without one, the lines would run together.
+pub(crate) fn breaks_line(element: &str) -> bool {
+    element.eq_ignore_ascii_case("br")
+}

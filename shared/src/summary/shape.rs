@@ -49,6 +49,8 @@ pub struct Shape {
     pub wordy: u64,
     /// Whether some element had no text of its own, and several elements within it.
     pub structured: bool,
+    /// Whether some element had text after a child element.
+    pub resumes: bool,
 }
 
 impl Shape {
@@ -152,6 +154,7 @@ impl Shape {
         self.mixed += other.mixed;
         self.wordy += other.wordy;
         self.structured |= other.structured;
+        self.resumes |= other.resumes;
     }
 }
 

@@ -84,6 +84,7 @@ struct Tally {
     wordy: u64,
     leads_otherwise: bool,
     structured: bool,
+    resumes: bool,
     example: String,
 }
 
@@ -95,6 +96,7 @@ struct Element {
     number: u64,
     has_text: bool,
     has_words: bool,
+    resumes: bool,
 }
 
 #[derive(Default)]
@@ -172,8 +174,13 @@ impl Visitor for Counter {
             Container::Element | Container::Nil => {
                 tally.containers += 1;
                 self.elements += 1;
-                let element =
-                    Element { text: self.text.len(), number: self.elements, has_text: false, has_words: false };
+                let element = Element {
+                    text: self.text.len(),
+                    number: self.elements,
+                    has_text: false,
+                    has_words: false,
+                    resumes: false,
+                };
                 self.open.push(element);
             }
         }
@@ -197,6 +204,8 @@ impl Visitor for Counter {
         element.has_words = element.has_words || text.contains(char::is_alphanumeric);
         if element.number == self.elements {
             self.text.push_str(text);
+        } else {
+            element.resumes = element.resumes || !text.trim_ascii().is_empty();
         }
     }
 
@@ -220,6 +229,7 @@ impl Counter {
             tally.observe(scalar, self.text[element.text..].trim_ascii());
         } else if element.has_text {
             tally.mixed += 1;
+            tally.resumes |= element.resumes;
             tally.wordy += u64::from(element.has_words);
         } else {
             tally.structured |= self.elements - element.number > 1;
@@ -242,6 +252,7 @@ impl Counter {
             mixed: tally.mixed,
             wordy: tally.wordy,
             structured: tally.structured,
+            resumes: tally.resumes,
             ..Shape::default()
         };
         for child in in_document_order(places, place) {

@@ -139,9 +139,16 @@ impl<'a> XmlTree<'a> {
     /// What a field takes from a node: an attribute as it is, other text trimmed, and nothing for `xsi:nil`.
     pub fn value(&self, node: Node) -> Option<Cow<'_, str>> {
         let is_nil = || matches!(self.stored(node).attribute((XSI, "nil")).map(str::trim), Some("true" | "1"));
+        let is_break = |inner: roxmltree::Node| inner.is_element() && crate::path::breaks_line(inner.tag_name().name());
         match self.string_value(node) {
             text if node.part != 0 => Some(text),
             _ if is_nil() => None,
+            _ if self.stored(node).descendants().any(is_break) => {
+                let parts = self.stored(node).descendants().filter(|inner| inner.is_text() || is_break(*inner));
+                let text: String =
+                    parts.map(|part| if part.is_text() { part.text().unwrap_or_default() } else { "\n" }).collect();
+                Some(text.trim_matches(is_space).to_owned().into())
+            }
             Cow::Borrowed(text) => Some(text.trim_matches(is_space).into()),
             Cow::Owned(text) => Some(text.trim_matches(is_space).to_owned().into()),
         }

@@ -1,7 +1,7 @@
 //! Gathering an element's text for a field, when it comes in several parts.
 
 use super::bindings::CellId;
-use crate::path::Target;
+use crate::path::{Target, breaks_line};
 
 struct Capture {
     cell: CellId,
@@ -54,6 +54,13 @@ impl Captures {
     pub fn add_inner(&mut self, text: &str) {
         if self.wanting_all > 0 {
             self.text.push_str(text);
+        }
+    }
+
+    pub fn start_element(&mut self, name: &str) {
+        self.end_piece();
+        if breaks_line(name) {
+            self.add_inner("\n");
         }
     }
 

@@ -46,7 +46,7 @@ impl Visitor for Stream {
     #[inline(always)]
     fn leaf(&mut self, places: &Places, spot: &Spot, end: u64, trimmed: &str, text: &str) {
         if self.captures.is_active() {
-            self.captures.end_piece();
+            self.captures.start_element(&places[spot.place].name.local);
             self.captures.add_inner(text);
         }
         self.value(places, spot, end, Scalar::Bare, trimmed);
@@ -60,7 +60,7 @@ impl Visitor for Stream {
             self.top = spot.position;
         }
         if self.captures.is_active() {
-            self.captures.end_piece();
+            self.captures.start_element(&places[spot.place].name.local);
         }
         self.open.push((spot.place, id));
         let binding = &self.bindings.all[id as usize];

@@ -135,3 +135,13 @@ fn child_rows_come_before_their_parent_ends_unless_whole_records_are_asked_for()
     assert!(rounds_with_rows(false) >= 10);
     assert_eq!(rounds_with_rows(true), 1);
 }
+
+#[test]
+fn lines_and_fields_within_text_do_not_run_together() {
+    let address = "<r><a>12 High St<br/>Leeds<br clear='all'></br>LS1<br/></a></r>";
+    for path in ["a", "a[1]"] {
+        check(&format!("R /r\n a {path}"), address, "12 High St\nLeeds\nLS1");
+    }
+    let text = "<r><price>10<currency>GBP</currency></price><area>4 m<sup>2</sup></area></r>";
+    assert_eq!(super::everything(document(text, 0)).unwrap(), "10,GBP,4 m2");
+}
