@@ -141,6 +141,24 @@ test("a stepped read is detected, paged, and filled from parameters and a list o
   assert.deepEqual(seen.map(({ query }) => query.get("org")), Array(7).fill("b&c"));
 });
 
+test("a stepped read says how many of its requests were not found", async (t) => {
+  const { url } = await mock(t, ({ path }) => (path === "/orders/1" ? { json: [{ n: 1 }] } : { status: 404, json: {} }));
+  const place = await workplace(t, `[behaviours.S]\nbase_url = "${url}"`);
+  await place.write("in.json", "[1, 2, 3]");
+  for (const [folder, message] of [
+    ["orders", /note: Lines was not found for 2 of 3 rows of Ids, first for row 2/],
+    ["odrers", /warning: Lines was never found.*404[^]*odrers/],
+  ]) {
+    await place.write(
+      "d.toml",
+      `${START}[[transactions]]\nname = "Ids"\nfields = [{ name = "Id", type = "integer", path = "." }]
+[[transactions]]\nname = "Lines"\nparent = "Ids"\nbehaviour = "S"\nurl = "/${folder}/%[Id]"\npath = "/"\nnot_found = 404
+fields = [{ name = "n", type = "integer", path = "n" }]`,
+    );
+    assert.match((await place.run(["read", ...READ, "--format", "json"])).stderr, message);
+  }
+});
+
 test("an XML reply is searched with an XPath", async (t) => {
   const reply = '<Rates><Rate code="it&apos;s">1.10</Rate><Rate code="USD">0.90</Rate></Rates>';
   const url = await listen(t, createServer((_, response) => response.end(reply)));

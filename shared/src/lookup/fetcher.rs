@@ -28,6 +28,8 @@ pub(crate) struct Target {
 pub(crate) enum Ending {
     /// No more pages were wanted, or there were none.
     Finished,
+    /// The service answered with the `not_found` status.
+    Absent,
     /// The next page would take a request, and those are held back.
     Held,
 }
@@ -114,7 +116,7 @@ impl<T: Transport> Route<'_, T> {
             None if self.fetcher.holds => return Ok(self.hold(&key)),
             None => {
                 let pages = Pages::new(request.clone(), paging.as_ref(), self.dialect)?;
-                Entry { documents: Vec::new(), rest: Some(Box::new(pages)) }
+                Entry { documents: Vec::new(), rest: Some(Box::new(pages)), is_absent: false }
             }
         };
         let ending = self.follow(&key, &mut entry, wants_more).await;
@@ -132,15 +134,16 @@ impl<T: Transport> Route<'_, T> {
         loop {
             match (entry.documents.get(shown), &mut entry.rest) {
                 (Some(document), _) if wants_more(document)? => shown += 1,
+                (None, None) if entry.is_absent => return Ok(Ending::Absent),
                 (Some(_), _) | (None, None) => return Ok(Ending::Finished),
                 (None, Some(_)) if self.fetcher.holds => return Ok(self.hold(key)),
                 (None, Some(pages)) => {
                     let page = pages.next(self.transport).await;
-                    let is_absent = shown == 0 && key.not_found.is_some() && pages.status() == key.not_found;
-                    if !is_absent {
+                    entry.is_absent = shown == 0 && key.not_found.is_some() && pages.status() == key.not_found;
+                    if !entry.is_absent {
                         entry.documents.extend(page.map_err(|error| explained(error, pages.status()))?);
                     }
-                    entry.rest.take_if(|pages| is_absent || pages.is_done());
+                    entry.rest.take_if(|pages| entry.is_absent || pages.is_done());
                 }
             }
         }

@@ -38,6 +38,8 @@ pub(super) struct Key {
 pub(super) struct Entry {
     pub documents: Vec<Document>,
     pub rest: Option<Box<Pages>>,
+    /// The service answered with the `not_found` status.
+    pub is_absent: bool,
 }
 
 impl Entry {

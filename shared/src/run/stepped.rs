@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use super::Context;
 use super::chunk::Chunk;
 use crate::definition::{Definition, Transaction};
-use crate::diagnostic::{Diagnostic, Result, counted, grouped};
+use crate::diagnostic::{Diagnostic, Result, counted, grouped, quoted};
 use crate::expression::{Arena, Cause, Kind, Program, Scope, reference};
 use crate::input::Document;
 use crate::lookup::{Asker, Ending, Target};
@@ -25,6 +25,11 @@ pub(super) struct Stepped {
     pub sample: Option<Sample>,
     /// Parents for which nothing was asked, since the URL needs a value that is null.
     skipped: u64,
+    /// Parents whose request was answered, and those of them that got the `not_found` status.
+    answered: u64,
+    absent: u64,
+    /// The `_id` of the first of those.
+    first_absent: Option<u64>,
 }
 
 pub(super) struct Sample {
@@ -65,6 +70,9 @@ impl Stepped {
             )?,
             sample: None,
             skipped: 0,
+            answered: 0,
+            absent: 0,
+            first_absent: None,
         })
     }
 
@@ -111,15 +119,21 @@ impl Stepped {
                 Ok(true)
             };
             let ending = route.pages(request, None, &mut keep).await.map_err(|error| failed(id, error))?;
-            Ok::<_, Diagnostic>((ending == Ending::Finished).then_some(pages))
+            Ok::<_, Diagnostic>((ending, pages))
         });
         let replies = route.each(fetches).await?;
 
         for (id, index) in wanted {
-            match (&replies[index], &mut self.sample) {
-                (None, _) => chunk.tables[self.table()].is_incomplete = true,
-                (Some(pages), Some(sample)) => sample.replies.extend_from_slice(pages),
-                (Some(pages), None) => {
+            let (ending, pages) = &replies[index];
+            self.answered += u64::from(*ending != Ending::Held);
+            match (ending, &mut self.sample) {
+                (Ending::Held, _) => chunk.tables[self.table()].is_incomplete = true,
+                (Ending::Absent, _) => {
+                    self.absent += 1;
+                    self.first_absent.get_or_insert(id);
+                }
+                (Ending::Finished, Some(sample)) => sample.replies.extend_from_slice(pages),
+                (Ending::Finished, None) => {
                     pages.iter().try_for_each(|page| self.read(page, id, chunk)).map_err(|error| failed(id, error))?
                 }
             }
@@ -167,13 +181,30 @@ impl Stepped {
         Ok(())
     }
 
+    fn absences(&self, name: &str, parent: &str) -> Option<Diagnostic> {
+        let (first, status) = (grouped(self.first_absent?), self.target.not_found?);
+        let rows = counted(self.answered, "row");
+        let diagnostic = if self.absent == self.answered {
+            Diagnostic::warning(format!(
+                "{name} was never found: asked for {rows} of {parent}, every reply was {status}"
+            ))
+            .with_remedy(format!("check its URL, {}", quoted(&self.target.request.url)))
+        } else {
+            let absent = grouped(self.absent);
+            Diagnostic::note(format!("{name} was not found for {absent} of {rows} of {parent}, first for row {first}"))
+        };
+        Some(diagnostic.about(name, None))
+    }
+
     pub fn finish(self, context: &Context) -> Result<Vec<Diagnostic>> {
         let (name, parent) = (&context.tables[self.table()].name, &context.tables[self.parent].name);
+        let absences = self.absences(name, parent);
         let mut diagnostics = if self.reader.bytes_read() > 0 { self.reader.finish()?.diagnostics } else { Vec::new() };
         diagnostics
             .iter_mut()
             .filter_map(|one| one.fix.as_mut())
             .for_each(|fix| super::discovery::redirect(&mut fix.edits, name));
+        diagnostics.extend(absences);
         if self.skipped > 0 {
             let rows = counted(self.skipped, "row");
             let message = format!("{name} was not read for {rows} of {parent}, which had no value for its URL");
