@@ -71,6 +71,36 @@ fn numbers_stay_exact_at_the_edges() {
 }
 
 #[test]
+fn a_formatted_time_is_the_same_instant() {
+    assert_values(&[
+        (r#"Format(%Sent, "yyyy-MM-dd'T'HH:mm:ss'Z'")"#, "2026-02-28T11:30:00Z"),
+        (r#"Format(%Sent, "dd HH:mm:ss.000\Z")"#, "28 11:30:00.000Z"),
+        (r#"Format(%Sent, "ddd HH:mm 'GMT'")"#, "Sat 11:30 GMT"),
+        (r#"Format(%Sent, "HH:mm+00:00") & Format(%Sent, " HH:mm 'UTC-0500'")"#, "11:30+00:00 06:30 UTC-0500"),
+        (r#"Format(%Sent, "'Z'yyyy-MM-01 HH-mm")"#, "Z2026-03-01 00-30"),
+        (
+            r#"Format(%Sent, "HH:mm dd-MM-2026") & Format(%Sent, " HH:mm yyyy-MM-01")"#,
+            "00:30 01-03-2026 00:30 2026-03-01",
+        ),
+        (r#"Format(%Date, "yyyy-MM-ddTHH:mm:ssZ")"#, "2026-01-31T00:00:00Z"),
+        (r#"Format(%Sent, "YYYYMMDDHHMMSS") & Format(%Sent, " MM:SS")"#, "20260301003000 30:00"),
+        (r#"Format(%Sent, "HH MMM") & Format(%Sent, " mm 'sales'")"#, "00 Mar 03 sales"),
+    ]);
+    assert_errors(&[("DateSerial(26, 1, 1)", "the year 26 has no century")]);
+}
+
+#[test]
+fn the_way_to_compare_is_never_taken_for_a_position() {
+    assert_values(&[
+        (r#"InStr("banana", "AN", vbTextCompare) & InStr("banana", "AN", vbBinaryCompare)"#, "20"),
+        (r#"InStrRev("banana", "AN", vbTextCompare) & InStrRev("banana", "AN", 3, vbtextcompare)"#, "42"),
+        (r#"Replace("aAa", "a", "x", vbBinaryCompare) & Replace("baA", "a", "x", 2, vbTextCompare)"#, "xAxxx"),
+        (r#"Replace("AAA", "a", "x", 1, 2, vbTextCompare) & Replace("aaa", "a", "x", 1, 1)"#, "xxAxaa"),
+    ]);
+    assert_errors(&[(r#"Replace("a", "A", "x", vbTextCompare, 1)"#, "must be the last argument")]);
+}
+
+#[test]
 fn limits_are_refused_and_what_is_below_them_works() {
     let nested = |depth| format!("{}1{}", "Abs(".repeat(depth), ")".repeat(depth));
     assert_values(&[(&nested(200), "1"), (&format!("0{}", "+1".repeat(20_000)), "20000")]);
@@ -141,9 +171,16 @@ fn a_result_that_does_not_fit_is_never_rounded() {
 
 #[test]
 fn parameters_are_checked() {
-    for (option, error) in [("Evry=1", "did you mean `Every`?"), ("Every=x", "parameter Every: `x` does not fit")] {
+    for (option, error) in [
+        ("Evry=1", "did you mean `Every`?"),
+        ("Every=x", "parameter Every: `x` does not fit"),
+        ("Every=", "parameter Every: it is empty"),
+    ] {
         assert!(read(FILTERED, "[]", &format!(" --param {option}")).messages.contains(error), "{option}");
     }
+    let optional =
+        FILTERED.replace(r#"default = "2""#, r#"default = """#).replace("%n Mod %Every = 1", "IsNull(%Every)");
+    assert_eq!(tables(&read(&optional, r#"[{"n": 1}]"#, " --param Every="))["Top"][0]["n"], 1);
 }
 
 #[test]

@@ -102,6 +102,12 @@ impl Moment {
         debug_assert!(written.is_ok(), "writing to a String cannot fail");
     }
 
+    /// The same instant at `offset`. With no offset of its own, its clock is taken to be there already.
+    pub(super) fn at_offset(self, offset: Offset) -> Self {
+        let moved = Self { zone: Zone::Offset(offset), ..self };
+        Self { clock: self.clock_beside(moved), ..moved }
+    }
+
     /// Its clock at `other`'s offset, or as written if either has none.
     #[inline]
     pub fn clock_beside(self, other: Self) -> DateTime {

@@ -45,11 +45,18 @@ impl Parameters {
         let (arena, mut space, writer) = (Arena::default(), String::new(), Writer::new(parameter.kind, None)?);
         let mut cell = |value| writer.cell(value, &arena, &mut space).map(|cell| cell.map(String::from));
         match (text, &parameter.expression) {
-            (Some(text), _) => cell(Value::Text(text)).map_err(|fault| {
-                fault
-                    .remedy("write a number as 1234.5, a date as 2026-03-29, and a Boolean as true or false")
-                    .describe("")
-            }),
+            (Some(text), _) => match cell(Value::Text(text)) {
+                // A null would fail every comparison, so only the definition can allow one.
+                Ok(None) if !parameter.default.as_ref().is_some_and(|default| default.trim().is_empty()) => {
+                    Err(Diagnostic::error(format!("it is empty, which does not fit the type {}", parameter.kind))
+                        .with_remedy(r#"give it a value, or leave it out; to allow a null, declare `default = ""`"#))
+                }
+                cell => cell.map_err(|fault| {
+                    fault
+                        .remedy("write a number as 1234.5, a date as 2026-03-29, and a Boolean as true or false")
+                        .describe("")
+                }),
+            },
             (None, Some(expression)) => {
                 let (asker, scratch) = (Asker::default(), Arena::default());
                 let frame = self.frame(&asker);

@@ -14,7 +14,16 @@ pub(super) type Called = Result<(Node, Kind), Fault>;
 
 impl Compiler<'_> {
     pub(super) fn call(&mut self, name: &str, arguments: &[Syntax], at: usize) -> Called {
-        match &checked(name, arguments.len())?.body {
+        let function = checked(name, arguments.len())?;
+        if let Some(misplaced) = arguments.iter().rev().skip(1).find(|argument| is_comparison(argument))
+            && function.takes_comparison()
+        {
+            return Err(Fault::new("the way to compare must be the last argument")
+                .remedy(format!("write {}", function.signature))
+                .at(misplaced.place.start));
+        }
+        match &function.body {
+            Body::Eager(eager) if function.takes_comparison() => self.comparing(eager, function.name(), arguments, at),
             Body::Eager(function) => self.eager(function, arguments, at),
             Body::Special(Special::Switch) => self.switch(arguments),
             Body::Special(special) => self.special(*special, arguments, at),
@@ -22,10 +31,29 @@ impl Compiler<'_> {
     }
 
     fn eager(&mut self, function: &'static Eager, arguments: &[Syntax], at: usize) -> Called {
-        let mut compiled = Vec::new();
-        for (argument, kind) in arguments.iter().zip(function.takes) {
-            compiled.push(self.compile_as(argument, *kind)?.placed());
-        }
+        Ok((Node::Call { function, arguments: self.arguments(arguments, function.takes)?, at }, function.gives))
+    }
+
+    fn arguments(&mut self, arguments: &[Syntax], kinds: &[Kind]) -> Result<Vec<Placed>, Fault> {
+        arguments.iter().zip(kinds).map(|(argument, kind)| Ok(self.compile_as(argument, *kind)?.placed())).collect()
+    }
+
+    /// A last `vbTextCompare` is the way to compare, even where the optional numbers before it are left out.
+    fn comparing(&mut self, function: &'static Eager, name: &str, arguments: &[Syntax], at: usize) -> Called {
+        let defaults: &[i64] = match name {
+            "Replace" => &[1, -1],
+            "InStrRev" => &[-1],
+            _ => &[],
+        };
+        let required = function.takes.len() - defaults.len() - 1;
+        let Some((compare, given)) =
+            arguments.split_last().filter(|(last, given)| is_comparison(last) && given.len() >= required)
+        else {
+            return self.eager(function, arguments, at);
+        };
+        let mut compiled = self.arguments(given, function.takes)?;
+        compiled.extend(defaults[given.len() - required..].iter().map(|&default| constant(default, at)));
+        compiled.push(self.compile(compare)?.placed());
         Ok((Node::Call { function, arguments: compiled, at }, function.gives))
     }
 
@@ -93,8 +121,16 @@ impl Compiler<'_> {
 
     /// Alone among functions, its optional argument comes first.
     fn in_str(&mut self, arguments: &[Syntax], at: usize) -> Called {
-        let function = if arguments.len() == 2 { &functions::IN_STR } else { &functions::IN_STR_FROM };
-        self.eager(function, arguments, at)
+        let function = &functions::IN_STR_FROM;
+        match arguments {
+            [_, _] => self.eager(&functions::IN_STR, arguments, at),
+            [_, _, last] if is_comparison(last) => {
+                let mut compiled = self.arguments(arguments, &function.takes[1..])?;
+                compiled.insert(0, constant(1, at));
+                Ok((Node::Call { function, arguments: compiled, at }, function.gives))
+            }
+            _ => self.eager(function, arguments, at),
+        }
     }
 
     fn lookup(&mut self, arguments: &[Syntax], at: usize) -> Called {
@@ -161,6 +197,15 @@ pub(super) fn name_in<'s>(syntax: &'s Syntax) -> Result<&'s str, Fault> {
         Form::Text(name) => Ok(name),
         _ => Err(Fault::new("a name in double quotes is needed here").at(syntax.place.start)),
     }
+}
+
+fn is_comparison(syntax: &Syntax) -> bool {
+    let Form::Name(name) = &syntax.form else { return false };
+    ["vbTextCompare", "vbBinaryCompare"].iter().any(|constant| constant.eq_ignore_ascii_case(name))
+}
+
+fn constant(number: i64, at: usize) -> Placed {
+    Placed { node: Node::Constant(number.into()), at }
 }
 
 fn applied(function: &'static Eager, argument: Node, at: usize) -> Node {

@@ -40,7 +40,7 @@ const fn test(call: super::Calculate) -> Eager {
 
 fn to_number<'a>(arguments: &Arguments<'a>) -> Outcome<'a> {
     match arguments.values[0] {
-        Value::Boolean(truth) => Ok(i64::from(truth).into()),
+        Value::Boolean(truth) => Ok((-i64::from(truth)).into()),
         Value::Text(text) => {
             // Asked to, it also takes what a field would keep as a code: `007`, `+44`.
             let unsigned = text.trim().strip_prefix('+').filter(|rest| !rest.starts_with('-')).unwrap_or(text.trim());

@@ -32,13 +32,9 @@ pub(super) static FUNCTIONS: &[Function] = &[
         a.date(2).plus(a.whole(1)?, Interval::named(a.text(0))?).map(Value::Date)
     }),
     function("DateDiff(interval, from, to)", &[Text, Kind::Date, Kind::Date], Number, |a| {
-        Ok(difference(Interval::named(a.text(0))?, a.date(1).clock, a.date(2).clock_beside(a.date(1))).into())
+        Ok(difference(Interval::named(a.text(0))?, a.date(1), a.date(2)).into())
     }),
-    function("DateSerial(year, month, day)", &[Number, Number, Number], Kind::Date, |a| {
-        let year = Moment::from(Date::constant(0, 1, 1)).plus(a.whole(0)?, Interval::Year)?;
-        let month = year.plus(a.whole(1)?.saturating_sub(1), Interval::Month)?;
-        month.plus(a.whole(2)?.saturating_sub(1), Interval::Day).map(Value::Date)
-    }),
+    function("DateSerial(year, month, day)", &[Number, Number, Number], Kind::Date, date_serial),
     DATE_VALUE.written("DateValue(date)"),
     function("ToUtc(date)", &[Kind::Date], Kind::Date, to_utc),
     function("MonthName(month[, abbreviate])", &[Number, Boolean], Text, |a| {
@@ -72,8 +68,22 @@ pub(super) fn part(moment: Moment, interval: Interval) -> Value<'static> {
     i64::from(part).into()
 }
 
+fn date_serial<'a>(arguments: &Arguments<'a>) -> Outcome<'a> {
+    let year = arguments.whole(0)?;
+    if (0..100).contains(&year) {
+        return Err(Fault::new(format!("the year {year} has no century"))
+            .remedy(format!("give it in full, as in {}, or add 2000 to it", 2000 + year)));
+    }
+    let year = Moment::from(Date::constant(0, 1, 1)).plus(year, Interval::Year)?;
+    let month = year.plus(arguments.whole(1)?.saturating_sub(1), Interval::Month)?;
+    month.plus(arguments.whole(2)?.saturating_sub(1), Interval::Day).map(Value::Date)
+}
+
 /// How many times the interval's boundary is crossed, as in VBScript.
-fn difference(interval: Interval, from: DateTime, to: DateTime) -> i64 {
+fn difference(interval: Interval, from: Moment, to: Moment) -> i64 {
+    // A change of the clocks alters the hours between two midnights, but not the days.
+    let is_time = matches!(interval, Interval::Hour | Interval::Minute | Interval::Second);
+    let (from, to) = (from.clock, if is_time { to.clock_beside(from) } else { to.clock });
     let months = |each: i64| {
         let count = |clock: DateTime| (i64::from(clock.year()) * 12 + i64::from(clock.month()) - 1) / each;
         count(to) - count(from)

@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+use jiff::fmt::strtime::BrokenDownTime;
+use jiff::tz::Offset;
+
 use super::Arguments;
 use super::date::part;
 use super::number::places;
@@ -83,11 +86,25 @@ impl Digits {
     }
 }
 
+/// A pattern that names a zone gets the clock of that zone, so that the text is the same instant.
 fn write_date(moment: Moment, pattern: &str, out: &mut String) -> Result<(), Fault> {
+    let start = out.len();
+    if let Some(zone) = write_clock(moment, pattern, out)?
+        && moment.offset().is_some_and(|own| own != zone)
+    {
+        out.truncate(start);
+        write_clock(moment.at_offset(zone), pattern, out)?;
+    }
+    Ok(())
+}
+
+/// Writes the clock as it stands, and gives the zone that the pattern names.
+fn write_clock(moment: Moment, pattern: &str, out: &mut String) -> Result<Option<Offset>, Fault> {
     let twelve_hours = ["AM/PM", "am/pm", "tt"].iter().any(|marker| pattern.contains(marker));
-    let (mut rest, mut after_hours) = (pattern, false);
+    let (mut rest, mut after_hours, mut has_hours, mut zone) = (pattern, false, false, None);
     while let Some(first) = rest.chars().next() {
         if let Some((literal, after)) = escaped(rest) {
+            zone = zone_in(literal).filter(|_| has_hours).or(zone);
             out.push_str(literal);
             rest = after;
             continue;
@@ -95,8 +112,13 @@ fn write_date(moment: Moment, pattern: &str, out: &mut String) -> Result<(), Fau
         let marker = ["AM/PM", "am/pm"].into_iter().find_map(|marker| rest.strip_prefix(marker));
         let after = marker.unwrap_or_else(|| rest.trim_start_matches(first));
         let run = &rest[..rest.len() - after.len()];
-        let before_seconds = after.trim_start_matches(|c: char| !c.is_alphabetic()).starts_with(['s', 'S']);
-        let letter = if first == 'm' && (after_hours || before_seconds) { 'n' } else { first.to_ascii_lowercase() };
+        let is_minute = matches!(run, "m" | "mm" | "M" | "MM") && (after_hours || leads_to_seconds(after));
+        let letter = if is_minute { 'n' } else { first.to_ascii_lowercase() };
+        match run {
+            "Z" => zone = Some(Offset::UTC),
+            "+" | "-" if has_hours => zone = leading_offset(rest).or(zone),
+            _ => {}
+        }
         let mut named = |directive: &str| _ = write!(out, "{}", moment.clock.strftime(directive));
         match (letter, run.len()) {
             _ if marker.is_some() || run == "tt" => named(if first == 'a' { "%P" } else { "%p" }),
@@ -119,9 +141,30 @@ fn write_date(moment: Moment, pattern: &str, out: &mut String) -> Result<(), Fau
             _ => out.push_str(run),
         }
         after_hours = letter == 'h' || after_hours && !first.is_alphabetic();
+        has_hours |= after_hours;
         rest = after;
     }
-    Ok(())
+    Ok(zone)
+}
+
+/// Whether the next letter outside quotes stands for seconds.
+fn leads_to_seconds(mut pattern: &str) -> bool {
+    while let Some(first) = pattern.chars().next().filter(|first| !first.is_alphabetic()) {
+        pattern = escaped(pattern).map_or(&pattern[first.len_utf8()..], |(_, after)| after);
+    }
+    pattern.starts_with(['s', 'S'])
+}
+
+fn zone_in(literal: &str) -> Option<Offset> {
+    let offset = literal.find(['+', '-']).and_then(|sign| leading_offset(&literal[sign..]));
+    let mut words = literal.split(|c: char| !c.is_alphabetic());
+    offset.or_else(|| words.any(|word| matches!(word, "Z" | "UTC" | "GMT")).then_some(Offset::UTC))
+}
+
+/// The `+01:00` or `+0100` that `text` starts with. No zone is further out than 14 hours, so `-2026` is not one.
+fn leading_offset(text: &str) -> Option<Offset> {
+    let parsed = |directive| BrokenDownTime::parse_prefix(directive, text).ok()?.0.offset();
+    parsed("%:z").or_else(|| parsed("%z")).filter(|offset| offset.seconds().abs() <= 14 * 3_600)
 }
 
 /// Text in quotes or a character after a backslash, and what follows it.

@@ -79,6 +79,10 @@ impl Function {
         self.signature.split('(').next().unwrap_or_default()
     }
 
+    pub fn takes_comparison(&self) -> bool {
+        self.signature.ends_with("[, compare])")
+    }
+
     pub fn arity(&self) -> RangeInclusive<usize> {
         let list = self.signature[self.name().len()..].trim_matches(['(', ')']);
         let count = list.split(',').filter(|argument| !matches!(argument.trim(), "" | "…")).count();
