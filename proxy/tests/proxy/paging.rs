@@ -8,21 +8,21 @@ use serde_json::{Value, json};
 use crate::bench::{Bench, assert_has, failure, records, source};
 use crate::mock::{Answer, Mock, Seen, ok, status};
 
-const PAGE: &str = r#"{ kind = "page", parameter = "page" }"#;
+pub const PAGE: &str = r#"{ kind = "page", parameter = "page" }"#;
 const OFFSET: &str = r#"{ kind = "offset", parameter = "offset", size_parameter = "limit", size = 50 }"#;
 const CURSOR: &str = r#"{ kind = "cursor", parameter = "cursor", path = "/meta/next_cursor" }"#;
 const NEXT_URL: &str = r#"{ kind = "next_url", path = "/next" }"#;
 
-type Service = fn(&Seen) -> Answer;
+pub type Service = fn(&Seen) -> Answer;
 
-async fn read(paging: &str, service: Service) -> (pleach_core::Result<crate::bench::Read>, Mock) {
+pub async fn read(paging: &str, service: Service) -> (pleach_core::Result<crate::bench::Read>, Mock) {
     let mock = Mock::start(service);
     let settings = if paging.is_empty() { String::new() } else { format!("paging = {paging}") };
     (Bench::new(&mock, &settings).read("/things").await, mock)
 }
 
 /// Page `page` of seven records, three at a time.
-fn page(seen: &Seen) -> Value {
+pub fn page(seen: &Seen) -> Value {
     records((seen.number("page").max(1) - 1) * 3, 3, 7)
 }
 
@@ -36,6 +36,12 @@ fn xml(seen: &Seen, name: &str) -> String {
 /// The cursor or offset after a page of three, or null.
 fn next(start: usize) -> Option<usize> {
     Some(start + 3).filter(|next| *next < 7)
+}
+
+/// A page that takes a token as `parameter` and gives the next under `name`.
+fn by_token(seen: &Seen, parameter: &str, name: &str) -> Answer {
+    let start = seen.value(parameter).map_or(0, |token| token.strip_prefix("itr/").unwrap().parse().unwrap());
+    ok(json!({ "records": records(start, 3, 7), name: next(start).map(|n| format!("itr/{n}")) }))
 }
 
 #[tokio::test]
@@ -188,6 +194,40 @@ async fn with_no_pager_the_one_that_fits_is_named_and_works() {
             let start = seen.number("pageToken");
             ok(json!({ "files": records(start, 3, 7), "nextPageToken": next(start).map(|n| n.to_string()) }))
         }),
+        (r#"{ kind = "cursor", parameter = "after", path = "/paging/next/after" }"#, |seen| {
+            let paging = next(seen.number("after")).map(|n| json!({ "next": { "after": n.to_string() } }));
+            ok(json!({ "results": records(seen.number("after"), 3, 7), "paging": paging }))
+        }),
+        (r#"{ kind = "cursor", parameter = "cursor", path = "/next" }"#, |seen| by_token(seen, "cursor", "next")),
+        (r#"{ kind = "cursor", parameter = "offset", path = "/offset" }"#, |seen| by_token(seen, "offset", "offset")),
+        (r#"{ kind = "cursor", parameter = "ExclusiveStartKey", path = "/LastEvaluatedKey" }"#, |seen| {
+            let key: Value = seen.value("ExclusiveStartKey").map_or(Value::Null, |key| key.parse().unwrap());
+            let start = key["id"]["N"].as_u64().unwrap_or(0) as usize;
+            let last = next(start).map(|n| json!({ "id": { "N": n } }));
+            ok(json!({ "Items": records(start, 3, 7), "LastEvaluatedKey": last }))
+        }),
+        (r#"{ kind = "offset", parameter = "from", total = "/hits/total/value" }"#, |seen| {
+            let hits = json!({ "total": { "value": 7, "relation": "eq" }, "hits": records(seen.number("from"), 3, 7) });
+            ok(json!({ "_shards": { "total": 1 }, "took": 1, "hits": hits }))
+        }),
+        (r#"{ kind = "offset", parameter = "from" }"#, |seen| {
+            let hits =
+                json!({ "total": { "value": 5, "relation": "gte" }, "hits": records(seen.number("from"), 3, 7) });
+            ok(json!({ "took": 1, "hits": hits }))
+        }),
+        (r#"{ kind = "page", parameter = "page", start = 0, total = "/nbHits" }"#, |seen| {
+            let page = seen.number("page");
+            ok(json!({ "hits": records(page * 3, 3, 7), "page": page, "nbPages": 3, "nbHits": 7 }))
+        }),
+        (r#"{ kind = "page", parameter = "page", start = 0, total = "/totalElements" }"#, |seen| {
+            let (page, pageable) = (seen.number("page"), json!({ "offset": seen.number("page") * 3 }));
+            let content = records(page * 3, 3, 7);
+            ok(json!({ "content": content, "pageable": pageable, "number": page, "totalPages": 3, "totalElements": 7 }))
+        }),
+        (PAGE, |seen| ok(page(seen)).header("X-WP-Total", 7).header("X-WP-TotalPages", 3)),
+        (PAGE, |seen| ok(page(seen)).header("X-Total-Pages", 3)),
+        (PAGE, |seen| ok(json!({ "things": page(seen), "nbPages": 3 }))),
+        (PAGE, |seen| ok(json!({ "things": page(seen), "next": (seen.number("page") < 3).then_some(2) }))),
         (r#"{ kind = "next_url", path = "/link[relation='next']/url" }"#, |seen| {
             let links = next(seen.number("at"))
                 .map(|n| json!({ "relation": "next", "url": format!("{}/api/more?at={n}", seen.origin()) }));
@@ -218,6 +258,9 @@ async fn a_whole_reply_is_not_taken_for_a_page() {
         |_| ok(json!({ "name": "record-0 record-1", "next": "https://example.com/comic/2" })),
         |_| ok(json!({ "data": records(0, 2, 2), "pageInfo": { "endCursor": "x", "hasNextPage": false } })),
         |_| ok(json!({ "results": records(0, 2, 2), "next": null, "next_cursor": "", "total_count": 2 })),
+        |_| ok(json!({ "id": 5, "next": "chapter-6", "totalPages": 30, "lines": records(0, 2, 2) })),
+        |_| ok(json!({ "offset": "+01:00", "tags": { "next": "2.0.0" }, "lines": records(0, 2, 2) })),
+        |_| ok(json!({ "totalPages": 2, "pages": records(0, 2, 2), "next": false })),
         |_| ok(json!({ "errors": records(0, 2, 2) })),
     ];
     for service in cases {

@@ -12,7 +12,7 @@ use super::{Estimate, Replies};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::input::Document;
 use crate::service::behaviour::RateLimit;
-use crate::service::{Dialect, Pages, Paging, PagingKind, Request, Transport};
+use crate::service::{Dialect, Flaws, Pages, Paging, PagingKind, Request, Transport};
 
 /// How many requests are sent at once to a service that sets no limit.
 const CONCURRENT: u32 = 8;
@@ -42,6 +42,7 @@ pub(crate) struct Fetcher {
     /// For each behaviour, digests of the requests held back.
     held: RefCell<HashMap<Option<String>, HashSet<u64>>>,
     held_pages: Cell<bool>,
+    flaws: RefCell<Flaws>,
 }
 
 /// A [`Target`] with its behaviour's dialect at hand.
@@ -65,6 +66,11 @@ impl Fetcher {
             self.dialects.insert(behaviour.clone(), if self.holds { dialect.unwrap_or_default() } else { dialect? });
         }
         Ok(Route { dialect: &self.dialects[behaviour], fetcher: self, target, transport })
+    }
+
+    /// What was amiss with the replies that were used.
+    pub fn warnings(&self) -> Vec<Diagnostic> {
+        self.flaws.borrow().warnings().collect()
     }
 
     /// `is_chained` says whether replies can lead to other requests.
@@ -139,6 +145,7 @@ impl<T: Transport> Route<'_, T> {
                 (None, Some(_)) if self.fetcher.holds => return Ok(self.hold(key)),
                 (None, Some(pages)) => {
                     let page = pages.next(self.transport).await;
+                    self.fetcher.flaws.borrow_mut().add(pages.take_flaws());
                     entry.is_absent = shown == 0 && key.not_found.is_some() && pages.status() == key.not_found;
                     if !entry.is_absent {
                         entry.documents.extend(page.map_err(|error| explained(error, pages.status()))?);

@@ -161,6 +161,7 @@ impl Stages {
                 Step::Read(stepped) => diagnostics.extend(stepped.finish(&self.context)?),
             }
         }
+        diagnostics.extend(self.context.fetcher.warnings());
         Ok(Report { rows: self.rows, diagnostics, held })
     }
 }

@@ -5,7 +5,7 @@ use super::redact::Redactor;
 use super::{Dialect, Method, Reply, Request};
 use crate::definition::{Format, Namespaces};
 use crate::diagnostic::Diagnostic;
-use crate::path::{Node, Path, Role, Tree};
+use crate::path::{Member, Path, Role, Tree};
 
 /// A failed reply larger than this is not parsed for its message.
 const MAX_PARSED: u64 = 1 << 20;
@@ -35,6 +35,7 @@ pub fn of(request: &Request, reply: &Reply, dialect: &Dialect) -> Diagnostic {
         (401, _) => "check the behaviour's credentials, or connect again",
         (429, _) => "give the behaviour a lower `rate_limit`",
         (403, _) => "check that the account, its scopes and any tenant header allow this request",
+        (202, _) => "the service has yet to prepare its answer; try again later",
         (404, _) => "check the URL; the trace shows it whole",
         (500.., _) => "the fault is the service's; try again later",
         _ => "the trace shows the request as it was sent",
@@ -62,16 +63,27 @@ fn message(reply: &Reply, error_path: Option<&str>) -> String {
         let found = path.iter().flat_map(|path| tree.values(path, tree.root()));
         let mut parts: Vec<String> = found.filter_map(|found| Some(found.text?.into())).collect();
         if parts.is_empty() {
-            gather(&tree, tree.root(), 0, &mut parts);
+            gather(&tree, tree.members(tree.root()), 0, &mut parts);
         }
         Some(parts.join(": ")).filter(|message| !message.is_empty())
     };
     shortened(&parsed().unwrap_or_else(|| reply.start()))
 }
 
-/// Collects the first few distinct messages at or below `node`.
-fn gather(tree: &Tree, node: Node, depth: usize, parts: &mut Vec<String>) {
-    let mut members = tree.members(node);
+pub(super) fn is_word(name: &str) -> bool {
+    WORDS.contains(&simplified(name).as_str())
+}
+
+/// The messages among `members`, without those of any records beside them.
+pub(super) fn words_of(tree: &Tree, mut members: Vec<Member>) -> String {
+    let mut parts = Vec::new();
+    members.retain(|member| is_word(member.name));
+    gather(tree, members, 0, &mut parts);
+    shortened(&parts.join(": "))
+}
+
+/// Collects the first few distinct messages at or below `members`.
+fn gather(tree: &Tree, mut members: Vec<Member>, depth: usize, parts: &mut Vec<String>) {
     let rank = |name: &str| WORDS.iter().position(|word| *word == simplified(name));
     members.sort_by_key(|member| rank(member.name).unwrap_or(usize::MAX));
     for member in members {
@@ -80,7 +92,7 @@ fn gather(tree: &Tree, node: Node, depth: usize, parts: &mut Vec<String>) {
                 _ if parts.len() == 4 => return,
                 Some(text) if rank(member.name).is_none() || text.is_empty() || parts.contains(&text) => {}
                 Some(text) => parts.extend(Some(text).filter(|text| text != "true" && text != "false")),
-                None if depth < 6 => gather(tree, node, depth + 1, parts),
+                None if depth < 6 => gather(tree, tree.members(node), depth + 1, parts),
                 None => {}
             }
         }

@@ -1,6 +1,7 @@
 //! Reading from web services: requests, pagers and the trace, over a [`Transport`] that the host supplies.
 
 pub mod behaviour;
+mod complaint;
 pub mod curl;
 pub mod failure;
 mod message;
@@ -17,6 +18,7 @@ pub mod wire;
 pub use behaviour::Behaviour;
 pub use jiff::Timestamp;
 pub use message::{BodyKind, Head, Headers, Method, Reply, Request, header, is_absolute};
+pub(crate) use paging::Flaws;
 pub use paging::{MAX_PAGES, PREVIEW_PAGES, Pages, Paging, PagingKind};
 pub use template::Quotes;
 pub use transport::{Dialect, Transport};

@@ -66,6 +66,11 @@ impl Pages {
 
     /// Checks that nothing is left, when the pager stops at `url`.
     pub(super) fn end(&mut self, url: &str, more: Option<&More>) -> Result<()> {
+        if let Some(shortfall) = self.shortfall_from_one(more) {
+            let from_zero = Paging { start: Some(0), ..self.paging.clone() };
+            let remedy = format!("if its pages count from 0, set `paging = {from_zero}`; if from 1, set `start = 1`");
+            return Err(Diagnostic::error(format!("the pages ended at {url} after {shortfall}")).with_remedy(remedy));
+        }
         match (more, self.received.zip(self.total)) {
             _ if self.is_set && self.paging.kind == PagingKind::None => Ok(()),
             (Some(more), _) => {
@@ -85,6 +90,22 @@ impl Pages {
         }
     }
 
+    /// How far short the read is of what the service counts, if a page 0 that was never asked for could be why.
+    fn shortfall_from_one(&self, more: Option<&More>) -> Option<String> {
+        let received = self.received.filter(|received| self.pager.assumes_one && (more.is_none() || *received == 0))?;
+        let (pages, short) =
+            (self.seen.len() as u64, |read, of| format!("{read}, but the service counts {}", grouped(of)));
+        match self.total.or(self.extent.records) {
+            Some(total) if received < total => Some(short(counted(received, "record"), total)),
+            Some(total) if received == total => None,
+            _ => self
+                .extent
+                .pages
+                .filter(|count| (1..*count).contains(&pages))
+                .map(|of| short(counted(pages, "page"), of)),
+        }
+    }
+
     pub(super) fn end_on_repeat(&mut self, url: &str, count: u64, more: Option<More>) -> Result<()> {
         let ignored =
             format!("{url} repeats an earlier page, so the service ignores the `{}` pager", self.paging.kind.name());
@@ -94,6 +115,8 @@ impl Pages {
                 Err(self.cut_short(format!("{ignored}, and {} may not be all", counted(count, "record")), None))
             }
             None => {
+                // A service that does not page at all has a `total` for other reasons.
+                self.pager.assumes_one &= self.seen.len() > 1;
                 self.notes.push(Diagnostic::note(format!("{ignored} there; each record was read once")));
                 self.end(url, None)
             }

@@ -1,6 +1,7 @@
 //! Reading a request page by page, so that every record comes exactly once or the read fails.
 
 mod ending;
+mod flaws;
 mod link;
 mod page;
 mod pager;
@@ -10,8 +11,10 @@ mod signs;
 
 use std::collections::HashSet;
 
+pub use flaws::Flaws;
 pub use settings::{MAX_PAGES, Paging, PagingKind};
 
+use super::redact::Redactor;
 use super::{Dialect, Reply, Request, Transport, failure, header};
 use crate::definition::{Definition, Format, Namespaces};
 use crate::diagnostic::{Diagnostic, Result, counted};
@@ -19,6 +22,7 @@ use crate::input::Document;
 use ending::digest;
 use page::{Inspection, Page};
 use pager::Pager;
+use signs::Extent;
 
 /// The pages that a preview reads, since requests cost quota.
 pub const PREVIEW_PAGES: u64 = 3;
@@ -46,6 +50,9 @@ pub struct Pages {
     /// `None` if the read did not begin with the first record.
     received: Option<u64>,
     total: Option<u64>,
+    /// What the first page hints at.
+    extent: Extent,
+    flaws: Flaws,
     status: Option<u16>,
     proposal: Option<Paging>,
     notes: Vec<Diagnostic>,
@@ -71,6 +78,8 @@ impl Pages {
             replies: 0,
             received: pager.starts_at_the_top(&paging).then_some(0),
             total: None,
+            extent: Extent::default(),
+            flaws: Flaws::default(),
             status: None,
             proposal: None,
             notes: Vec::new(),
@@ -127,8 +136,13 @@ impl Pages {
         self.proposal.as_ref()
     }
 
-    pub fn notes(&self) -> &[Diagnostic] {
-        &self.notes
+    pub fn notes(&self) -> Vec<Diagnostic> {
+        self.notes.iter().cloned().chain(self.flaws.warnings()).collect()
+    }
+
+    /// Hands over the flaws so far, for those who report on many requests at once.
+    pub(crate) fn take_flaws(&mut self) -> Flaws {
+        std::mem::take(&mut self.flaws)
     }
 
     fn accept(&mut self, mut reply: Reply) -> Result<Option<Document>> {
@@ -143,7 +157,34 @@ impl Pages {
         }
         // Until here nothing has changed, so a request that failed can be tried again. From here a fault is final.
         let page = self.inspect(&request, &reply)?;
+        self.heed(&request, &reply, &page)?;
         self.take(&request, reply, page).inspect_err(|error| self.upcoming = Err(error.clone()))
+    }
+
+    fn is_empty(&self, page: &Page) -> bool {
+        let is_as_before = self.previous.as_ref().is_some_and(|last| last.others == page.others);
+        page.count == 0 && (page.others.is_none() || is_as_before)
+    }
+
+    /// Fails on a reply that has an error or a promise in place of records, and notes an error beside them.
+    fn heed(&mut self, request: &Request, reply: &Reply, page: &Page) -> Result<()> {
+        let (is_later, is_empty) = (self.replies > 0, self.is_empty(page));
+        if is_later && is_empty && self.has_all() {
+            return Ok(());
+        }
+        let lacks_records = is_empty && (is_later || !page.is_single);
+        let complaint = page.complaint.as_ref().filter(|complaint| is_later || !complaint.is_of_a_resource);
+        let is_pending =
+            reply.head.status == 202 && (lacks_records || is_empty && self.paging.kind != PagingKind::None);
+        if is_pending || complaint.is_some_and(|complaint| lacks_records || complaint.is_alone) {
+            return Err(failure::of(request, reply, &self.dialect));
+        }
+        if let Some(complaint) = complaint {
+            let message = Some(complaint.message.as_str()).filter(|message| !message.is_empty());
+            let said = format!("{} says {}", reply.head.url, message.unwrap_or("that it failed"));
+            self.flaws.add(Flaws::complaint(Redactor::default().with_those_of(request).text(&said)));
+        }
+        Ok(())
     }
 
     /// Counts `page` in, settles what comes after it, and gives its document unless it adds nothing.
@@ -153,9 +194,12 @@ impl Pages {
         self.replies += 1;
         self.asked.insert(digest(request));
 
+        let is_empty = self.is_empty(&page);
         let previous = self.previous.take();
-        let others_are_new = page.others.is_some() && previous.as_ref().is_none_or(|last| last.others != page.others);
-        let is_empty = page.count == 0 && !others_are_new;
+        let repeats = previous.as_ref().map_or(0, |previous| flaws::overlap(previous, &page));
+        if self.replies == 1 {
+            self.extent = page.extent;
+        }
         if is_empty && page.is_message && self.records.is_some() && self.replies > 1 && !self.has_all() {
             let error = failure::of(request, &reply, &self.dialect);
             return Err(error.with_remedy("if this is how the service ends its pages, set the pager's `records`"));
@@ -179,7 +223,8 @@ impl Pages {
 
         if page.count > 0 {
             self.records.clone_from(&page.records);
-            self.received = self.received.map(|received| received + page.count);
+            self.received = self.received.map(|received| received + page.count - repeats);
+            self.flaws.add(Flaws::repeats(repeats, url));
         }
         // Some services give a total of 0 with the empty page after the last.
         self.total = page.total.filter(|_| page.count > 0 || self.replies == 1).or(self.total);
@@ -207,7 +252,7 @@ impl Pages {
             received: self.received,
         };
         if self.paging.kind == PagingKind::None && reply.body.size() > MAX_INSPECTED && !signs::at_either_end(reply) {
-            return Ok(inspection.unparsed(reply));
+            return Ok(Page { is_single: true, ..inspection.unparsed(reply) });
         }
         inspection.page(reply, format)
     }

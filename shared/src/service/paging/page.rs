@@ -1,14 +1,15 @@
 //! What one reply tells a pager.
 
 use std::collections::{BTreeSet, HashSet};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 
-use super::signs::{More, Signs, truth};
+use super::signs::{Extent, More, Signs, truth};
 use super::{Paging, PagingKind, link};
 use crate::definition::{Format, Namespaces};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::path::{Node, Path, Role, Tree};
-use crate::service::outline::Outline;
+use crate::service::complaint::Complaint;
+use crate::service::outline::{Outline, simplified};
 use crate::service::{Dialect, Reply, Request, failure};
 
 /// The facts of one page.
@@ -19,6 +20,10 @@ pub struct Page {
     pub count: u64,
     /// A digest of its records. The envelope is left out, since its id and time differ on each reply.
     pub digest: u64,
+    /// With a pager, a digest of each record.
+    pub record_digests: Vec<u64>,
+    /// Whether its records have ids of their own.
+    pub has_ids: bool,
     /// A digest of its other lists, if they hold anything.
     pub others: Option<u64>,
     /// The cursor or link to the next page, and whether JSON had it in quotes.
@@ -29,7 +34,11 @@ pub struct Page {
     pub stated_total: Option<u64>,
     /// That, or else a total under one of its usual names.
     pub total: Option<u64>,
+    pub extent: Extent,
     pub more: Option<More>,
+    pub complaint: Option<Complaint>,
+    /// Whether it is a single thing, with values but no list.
+    pub is_single: bool,
     /// Whether it has a message where the earlier pages had their list.
     pub is_message: bool,
     /// With no pager, the lists that are empty in every record.
@@ -72,22 +81,35 @@ impl Inspection<'_> {
                 .filter(|text| !text.is_empty())
                 .map(|text| (text.into(), found.quoted || format == Format::Xml)))
         };
-        let digest_of = |path: &str, hasher: &mut DefaultHasher| -> Result<u64> {
+        let object = |path: &Option<String>| {
+            let path = parse(path.as_ref().filter(|_| format == Format::Json)?, Role::Query).ok()?;
+            tree.query(&path, tree.root()).next().filter(|json| json.starts_with("{\"")).map(|json| (json, false))
+        };
+        let digests_of = |path: &str| -> Result<Vec<u64>> {
             let path = parse(path, Role::Records)?;
             let records = tree.roots().into_iter().flat_map(|root| tree.query(&path, root));
-            Ok(records.map(|record| record.hash(hasher)).count() as u64)
+            Ok(records.map(|record| BuildHasherDefault::<DefaultHasher>::default().hash_one(record)).collect())
         };
 
         let mut page = self.unparsed(reply);
         page.records = self.records.or(outline.records().map(|list| list.path.as_str())).map(Into::into);
         let (mut own, mut others, mut other_count) = (DefaultHasher::new(), DefaultHasher::new(), 0);
         if let Some(records) = &page.records {
-            page.count = digest_of(records, &mut own)?;
+            let digests = digests_of(records)?;
+            digests.hash(&mut own);
+            page.count = digests.len() as u64;
+            if self.paging.kind != PagingKind::None {
+                let list = outline.lists.iter().find(|list| list.path == *records).or(outline.records());
+                page.has_ids = list.and_then(|list| list.items.first()).is_some_and(|one| has_id(&tree, *one, records));
+                page.record_digests = digests;
+            }
             for list in outline.data_lists().filter(|list| self.paging.records.is_none() && list.path != *records) {
-                other_count += digest_of(&list.path, &mut others)?;
+                other_count += digests_of(&list.path)?.iter().map(|digest| digest.hash(&mut others)).count();
             }
         }
         (page.digest, page.others) = (own.finish(), (other_count > 0).then(|| others.finish()));
+        page.is_single = page.records.is_none() && !outline.values.is_empty();
+        page.complaint = Complaint::of(&tree, format, page.records.as_deref());
         page.is_message = self.paging.records.is_none()
             && outline.lists.is_empty()
             && outline.value(&["error", "errormessage", "message"]).is_some();
@@ -102,6 +124,9 @@ impl Inspection<'_> {
         if matches!(self.paging.kind, PagingKind::Cursor | PagingKind::NextUrl) {
             page.next = value(&self.paging.path)?.filter(|(text, quoted)| *quoted || text != "false");
         }
+        if self.paging.kind == PagingKind::Cursor && page.next.is_none() {
+            page.next = object(&self.paging.path);
+        }
 
         let last_id = page.records.as_ref().map(|records| format!("{records}[-1]/id"));
         let signs = Signs {
@@ -112,8 +137,21 @@ impl Inspection<'_> {
         };
         page.total = page.stated_total.or(signs.total().filter(|_| page.records.is_some()).map(|(total, _)| total));
         page.more = signs.more(self.received.filter(|_| page.records.is_some()).map(|received| received + page.count));
+        if self.received == Some(0) && page.records.is_some() {
+            page.extent = signs.extent();
+            page.more = page.more.or_else(|| signs.more_than_one_page());
+        }
         Ok(page)
     }
+}
+
+/// Whether `record` has an id that is its own, as `InvoiceID` is in the list `Invoices` and `ContactID` is not.
+fn has_id(tree: &Tree, record: Node, list: &str) -> bool {
+    let list = simplified(list.rsplit(['/', ':']).next().unwrap_or_default());
+    tree.members(record).iter().map(|member| simplified(member.name)).any(|name| {
+        ["uuid", "guid", "sid"].contains(&name.as_str())
+            || name.strip_suffix("id").is_some_and(|of| list.starts_with(of))
+    })
 }
 
 fn hollow_lists(tree: &Tree, records: &[Node]) -> Vec<String> {

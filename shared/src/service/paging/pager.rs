@@ -10,6 +10,8 @@ use crate::service::{Request, query};
 pub struct Pager {
     first: Request,
     state: State,
+    /// Whether it numbers pages from 1 only because nothing says otherwise.
+    pub assumes_one: bool,
 }
 
 enum State {
@@ -42,7 +44,7 @@ impl Pager {
             PagingKind::Cursor => State::Cursor,
             PagingKind::NextUrl | PagingKind::LinkHeader => State::Link,
         };
-        Ok(Self { first, state })
+        Ok(Self { first, state, assumes_one: paging.kind == PagingKind::Page && start.is_none() })
     }
 
     /// Whether the first request is for the first record, so that a total can be held against those received.

@@ -30,7 +30,7 @@ const CURSORS: [&str; 8] = [
     "nextpagecursor",
 ];
 const HAS_MORE: [&str; 6] = ["hasmore", "hasnextpage", "hasnext", "hasmorepages", "morerecords", "istruncated"];
-const TOTALS: [&str; 9] = [
+const TOTALS: [&str; 11] = [
     "totalitems",
     "totalcount",
     "totalsize",
@@ -40,19 +40,34 @@ const TOTALS: [&str; 9] = [
     "totalentries",
     "odatacount",
     "numfound",
+    "nbhits",
+    "totalhits",
 ];
 /// These count the records only beside other paging values; an order has a total too.
 const LOOSE_TOTALS: [&str; 3] = ["itemcount", "total", "items"];
 const PAGES: [&str; 3] = ["page", "currentpage", "pagenumber"];
-const PAGE_COUNTS: [&str; 4] = ["pagecount", "totalpages", "lastpage", "pages"];
+const PAGE_COUNTS: [&str; 5] = ["totalpages", "nbpages", "pagecount", "lastpage", "pages"];
+const PAGE_COUNT_HEADERS: [&str; 4] = ["x-wp-totalpages", "x-total-pages", "x-page-count", "x-pagination-page-count"];
+/// Objects that hold the values of paging.
+const WRAPPERS: [&str; 9] =
+    ["meta", "metadata", "paging", "pagination", "page", "pageinfo", "cursor", "cursors", "links"];
+/// DynamoDB's cursor, which is an object.
+const LAST_KEY: &str = "lastevaluatedkey";
 const OFFSETS: [&str; 5] = ["offset", "skip", "startat", "startindex", "start"];
-const SIZES: [&str; 4] = ["limit", "perpage", "pagesize", "maxresults"];
+const SIZES: [&str; 5] = ["limit", "perpage", "hitsperpage", "pagesize", "maxresults"];
 
 /// Evidence of a further page.
 pub struct More {
     /// Completes "the reply …".
     pub evidence: String,
     pub paging: Paging,
+}
+
+/// The size of the whole result, by names too loose to show more pages on their own.
+#[derive(Clone, Copy, Default)]
+pub struct Extent {
+    pub records: Option<u64>,
+    pub pages: Option<u64>,
 }
 
 pub struct Signs<'a> {
@@ -73,6 +88,64 @@ impl Signs<'_> {
         names.iter().find_map(|name| self.value(&[name]).and_then(|value| Some((value, value.text.parse().ok()?))))
     }
 
+    fn in_header(&self, names: &[&str]) -> Option<u64> {
+        names.iter().find_map(|name| self.head.header(name)?.parse().ok())
+    }
+
+    fn is_resource(&self) -> bool {
+        self.value(&["id"]).is_some_and(|id| id.depth == 0)
+    }
+
+    /// A value with an everyday name, if it stands where those of paging do.
+    fn in_envelope(&self, names: &[&str]) -> Option<&Value> {
+        let outline = self.outline?;
+        let holder = outline.records().and_then(|list| list.path.rsplit_once('/')).map(|(holder, _)| holder);
+        let is_beside_records =
+            |value: &Value| !self.is_resource() && (value.depth == 0 || Some(value.holder()) == holder);
+        let is_placed = |value: &&Value| WRAPPERS.contains(&value.parent.as_str()) || is_beside_records(value);
+        names.iter().find_map(|name| outline.values.iter().filter(|value| value.name == *name).find(is_placed))
+    }
+
+    /// The page's own number. Spring calls it just `number`.
+    fn page_number(&self) -> Option<u64> {
+        let beside_count = || {
+            let holder = self.number(&PAGE_COUNTS[..2])?.0.holder();
+            self.outline?
+                .values
+                .iter()
+                .find(|value| value.name == "number" && value.holder() == holder)?
+                .text
+                .parse()
+                .ok()
+        };
+        self.number(&PAGES).map(|(_, page)| page).or_else(beside_count)
+    }
+
+    /// Elasticsearch's `hits.total`, which may be a lower bound. A search for aggregates alone has no pages.
+    fn hits(&self) -> Option<(&Value, u64)> {
+        let outline = self.outline.filter(|outline| outline.records().is_some_and(|list| !list.items.is_empty()))?;
+        let total = outline.values.iter().find(|value| ["/hits/total", "/hits/total/value"].contains(&&*value.path))?;
+        Some((total, total.text.parse().ok()?))
+    }
+
+    pub fn extent(&self) -> Extent {
+        let number = |names| self.in_envelope(names)?.text.parse().ok();
+        Extent {
+            records: number(&["total", "itemcount", "count"]),
+            pages: number(&PAGE_COUNTS).or(self.in_header(&PAGE_COUNT_HEADERS)),
+        }
+    }
+
+    /// A count of pages, which shows more on a first page even if that has no number.
+    pub fn more_than_one_page(&self) -> Option<More> {
+        // A document that lists its own pages counts them too.
+        let lists_pages = self.outline?.records().is_some_and(|list| simplified(&list.path).ends_with("pages"));
+        let in_body = || self.in_envelope(&PAGE_COUNTS[..2]).filter(|_| !lists_pages)?.text.parse().ok();
+        let count = self.in_header(&PAGE_COUNT_HEADERS).or_else(in_body).filter(|count| *count > 1)?;
+        let evidence = format!("is the first of {} pages", grouped(count));
+        self.page_number().is_none().then(|| More { evidence, paging: self.by_number() })
+    }
+
     /// The number of records on all pages, and the path to it if it is in the body.
     pub fn total(&self) -> Option<(u64, Option<&str>)> {
         let values = self.outline.map_or(&[][..], |outline| &outline.values);
@@ -80,10 +153,11 @@ impl Signs<'_> {
             let is_paging = |value: &Value| [&PAGES[..], &OFFSETS, &SIZES].concat().contains(&value.name.as_str());
             values.iter().any(|value| value.holder() == total.holder() && is_paging(value))
         };
-        let is_resource = self.value(&["id"]).is_some_and(|id| id.depth == 0);
-        let in_body = (self.number(&TOTALS).filter(|(total, _)| !is_resource || is_beside_paging(total)))
-            .or_else(|| self.number(&LOOSE_TOTALS).filter(|(total, _)| is_beside_paging(total)));
-        let in_header = || ["x-total-count", "x-wp-total"].iter().find_map(|name| self.head.header(name)?.parse().ok());
+        let is_exact = self.value(&["relation"]).is_none_or(|relation| relation.text != "gte");
+        let in_body = (self.number(&TOTALS).filter(|(total, _)| !self.is_resource() || is_beside_paging(total)))
+            .or_else(|| self.number(&LOOSE_TOTALS).filter(|(total, _)| is_beside_paging(total)))
+            .or_else(|| self.hits().filter(|_| is_exact));
+        let in_header = || self.in_header(&["x-total-count", "x-wp-total"]);
         in_body.map(|(value, total)| (total, Some(value.path.as_str()))).or_else(|| Some((in_header()?, None)))
     }
 
@@ -113,12 +187,18 @@ impl Signs<'_> {
             return Some(more(link, at(PagingKind::NextUrl, link)));
         }
         let cursor = self.value(&CURSORS).filter(|cursor| !["0", "-1"].contains(&cursor.text.as_str()));
-        if let Some(cursor) = cursor.or_else(|| flag.and(self.value(&["cursor", "after", "next"]))) {
-            let in_body = self.method == Method::Post;
+        let in_body = self.method == Method::Post;
+        let cursor = cursor.or_else(|| flag.and(self.value(&["cursor", "after", "next"])));
+        if let Some(cursor) = cursor.or_else(|| self.plain_cursor()) {
             let parameter = Some(cursor_parameter(cursor, in_body));
             return Some(more(cursor, Paging { parameter, in_body, ..at(PagingKind::Cursor, cursor) }));
         }
-        if let (Some((_, page)), Some((_, count))) = (self.number(&PAGES), self.number(&PAGE_COUNTS)) {
+        if let Some((path, key)) = self.last_key() {
+            let parameter = Some(if key.starts_with('L') { "ExclusiveStartKey" } else { "exclusiveStartKey" }.into());
+            let paging = Paging { parameter, in_body, path: Some(path), ..Paging::new(PagingKind::Cursor) };
+            return Some(More { evidence: format!("has `{key}`"), paging });
+        }
+        if let (Some(page), Some((_, count))) = (self.page_number(), self.number(&PAGE_COUNTS)) {
             // A service that counts from 0 shows a page 0 before it could be mistaken.
             let evidence = format!("is page {page} of {}", grouped(count));
             return (page.max(1) < count).then(|| More { evidence, paging: self.by_number() });
@@ -130,14 +210,39 @@ impl Signs<'_> {
             }
             None => self.by_number(),
         };
-        flag.or(self.number(&["nextpage"]).filter(|(_, page)| *page > 1).map(|(value, _)| value))
-            .map(|value| more(value, paging))
+        let next_number = self.number(&["nextpage"]).filter(|(_, page)| *page > 1).map(|(value, _)| value);
+        let sign = flag.or(next_number).map(|value| more(value, paging));
+        sign.or_else(|| {
+            self.in_envelope(&["next"]).filter(|next| leads_on(next)).map(|next| more(next, self.by_number()))
+        })
+    }
+
+    /// A cursor under an everyday name: `next`, `next.after`, or an `offset` that is no number.
+    fn plain_cursor(&self) -> Option<&Value> {
+        let is_token = |value: &&Value| leads_on(value) && value.text.parse::<f64>().is_err() && value.text != "true";
+        let is_within_next = |value: &&Value| {
+            ["next", "nextpage"].contains(&value.parent.as_str())
+                && ["after", "cursor", "token", "offset", "startingafter"].contains(&value.name.as_str())
+        };
+        (self.outline?.values.iter().filter(is_within_next).find(|value| leads_on(value)))
+            .or_else(|| self.in_envelope(&["next", "nextpage"]).filter(is_token))
+            // An offset with a sign is a time zone's.
+            .or_else(|| self.in_envelope(&["offset"]).filter(is_token).filter(|at| !at.text.contains([':', '+'])))
+    }
+
+    /// The path to a [`LAST_KEY`] that holds something, and its spelling.
+    fn last_key(&self) -> Option<(String, &str)> {
+        self.outline?.values.iter().filter(|value| !value.text.is_empty()).find_map(|value| {
+            let key = value.path.split('/').find(|step| simplified(step) == LAST_KEY)?;
+            Some((format!("{}{key}", value.path.split_once(key)?.0), key))
+        })
     }
 
     /// Any evidence, given that `received` records have come so far.
     pub fn more(&self, received: Option<u64>) -> Option<More> {
         self.next_page().or_else(|| {
-            let (total, received) = (self.total()?.0, received?);
+            let (total, received) =
+                (self.total().map(|(total, _)| total).or(self.hits().map(|(_, total)| total))?, received?);
             let evidence = format!("brings the records to {} of {}", grouped(received), grouped(total));
             (received < total).then(|| More { evidence, paging: self.by_number() })
         })
@@ -146,11 +251,14 @@ impl Signs<'_> {
     /// A page pager if the reply numbers its page, and else an offset pager.
     fn by_number(&self) -> Paging {
         let total = self.total().and_then(|(_, path)| path.map(Into::into));
-        let paged =
-            self.number(&PAGES).is_some() || self.number(&PAGE_COUNTS).is_some() || self.value(&["nextpage"]).is_some();
-        let (kind, parameter, start) = match self.number(&OFFSETS) {
+        let counts_pages = self.number(&PAGE_COUNTS).is_some() || self.in_header(&PAGE_COUNT_HEADERS).is_some();
+        let next = self.in_envelope(&["next"]).is_some_and(|next| ["2", "true"].contains(&next.text.as_str()));
+        let paged = self.page_number().is_some() || counts_pages || next || self.value(&["nextpage"]).is_some();
+        // Spring tells the offset of a page, but takes only its number.
+        let (kind, parameter, start) = match self.number(&OFFSETS).filter(|(offset, _)| offset.parent != "pageable") {
             Some((offset, start)) => (PagingKind::Offset, offset.spelled.as_str(), (start == 1).then_some(1)),
-            None if paged => (PagingKind::Page, "page", self.number(&PAGES).map(|(_, page)| page).filter(|p| *p == 0)),
+            None if paged => (PagingKind::Page, "page", self.page_number().filter(|page| *page == 0)),
+            None if self.hits().is_some() => (PagingKind::Offset, "from", None),
             None => (PagingKind::Offset, "offset", None),
         };
         Paging {
@@ -171,8 +279,13 @@ pub fn at_either_end(reply: &Reply) -> bool {
         bytes.read_to_end(&mut end)
     });
     let text = reply.start() + &String::from_utf8_lossy(&end);
-    let names = [&LINKS[..], &CURSORS, &HAS_MORE, &TOTALS, &PAGE_COUNTS, &SIZES].concat();
+    let names = [&LINKS[..], &CURSORS, &HAS_MORE, &TOTALS, &PAGE_COUNTS, &SIZES, &["offset", LAST_KEY]].concat();
     read.is_err() || text.split(['"', '\'', '<', '>', ':']).any(|word| names.contains(&simplified(word).as_str()))
+}
+
+/// Whether `next` is more than a way of saying that nothing follows.
+fn leads_on(next: &Value) -> bool {
+    !["", "0", "-1", "false", "null", "none"].contains(&next.text.to_ascii_lowercase().as_str())
 }
 
 /// The usual name for sending a cursor back: `next_cursor` as `cursor`, `nextPageToken` as `pageToken`.

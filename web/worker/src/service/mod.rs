@@ -72,7 +72,7 @@ impl Fetching {
         if self.files.is_empty() {
             return Err(Diagnostic::error("the service answered with no content"));
         }
-        let (proposal, notes) = (self.pages.proposal().cloned(), self.pages.notes().to_vec());
+        let (proposal, notes) = (self.pages.proposal().cloned(), self.pages.notes());
         let extent =
             Extent { is_whole: self.pages.is_done(), problem, can_go_on: !self.pages.has_failed(), proposal, notes };
         let files = self.files.clone();
