@@ -1,5 +1,8 @@
 //! Pages that look like the last and are not, and pages that overlap.
 
+use pleach_core::Definition;
+use pleach_core::input::Document;
+use pleach_core::run::{Options, Run};
 use serde_json::{Value, json};
 
 use crate::bench::{Bench, assert_has, failure, records};
@@ -89,4 +92,28 @@ async fn overlapping_pages_are_counted_but_records_that_are_alike_are_not() {
 async fn a_repeated_record_does_not_make_up_for_a_missing_one() {
     let service: Service = |seen| ok(json!({ "total_count": 6, "items": records([0, 2, 9][seen.index], 3, 6) }));
     assert_has(&failure(read(PAGE, service).await.0), &["after 5 records", "counts 6"]);
+}
+
+/// The messages of a run that looks up the record 5.
+async fn looked_up(service: Service) -> pleach_core::Result<String> {
+    let text = r#"version = 1
+        format = "json"
+        entry_point = "/"
+        lookups.L = { behaviour = "S", url = "/a", return_path = "/results[id=%[1]]/name" }
+        [[transactions]]
+        name = "T"
+        fields = [{ name = "found", type = "text", expression = 'WebserviceLookup("L", 5, False)' }]"#;
+    let mock = Mock::start(service);
+    let (bench, mut run) = (Bench::new(&mock, ""), Run::new(&Definition::from_toml("", text)?, Options::default())?);
+    run.start(&Document::from_bytes("", "[{}]"))?;
+    while run.next_batches(&bench.client).await?.is_some() {}
+    Ok(run.finish()?.diagnostics.iter().map(ToString::to_string).collect())
+}
+
+#[tokio::test]
+async fn a_lookup_tells_of_what_it_did_not_see() {
+    let first_page = looked_up(|seen| ok(json!({ "results": page(seen), "paging": { "next": { "after": "3" } } })));
+    assert_has(&failure(first_page.await), &["no pager is set", "/paging/next/after"]);
+    let partial = looked_up(|seen| ok(json!({ "results": page(seen), "errors": ["shard down"] })));
+    assert_has(&partial.await.unwrap(), &["shard down"]);
 }
