@@ -20,8 +20,8 @@ def browser(site: Path, folder: Path) -> None:
         command: list[str | Path] = ["node", HERE / "browser.mjs", site, document(folder, kind, 100).path]
         lines = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.splitlines()
         peer, detecting, defined = map(json.loads, lines)
-        ours = (f"**{one['ratio']:.1f}×** ({one['seconds']:.3f} s, {one['megabytes']} MB)" for one in (defined, detecting))
-        row([f"100 MB of {kind}", f"{peer['tool']} {peer['seconds']:.2f} s, {peer['megabytes']} MB", *ours])
+        ours = (f"**{one['ratio']:.1f}×** ({one['seconds']:.3f} s, {one['megabytes']:.0f} MB)" for one in (defined, detecting))
+        row([f"100 MB of {kind}", f"{peer['tool']} {peer['seconds']:.2f} s, {peer['megabytes']:.0f} MB", *ours])
 
 
 def script(name: str, binary: Path) -> None:
