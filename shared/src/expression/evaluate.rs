@@ -74,15 +74,25 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
+    /// The value of a node that needs no calculation, where it lies. Copying one that was only just written, as
+    /// every result is, stalls the processor.
+    #[inline(always)]
+    fn at_hand(&self, node: &'a Node) -> Option<&'a Value<'a>> {
+        match node {
+            Node::Constant(value) => Some(value),
+            Node::Input { slot, ancestor: None } if let Cell::Known(value) = &self.frame.inputs[*slot][self.index] => {
+                Some(value)
+            }
+            _ => None,
+        }
+    }
+
     /// The commonest nodes are not worth a call of their own.
     #[inline(always)]
     fn value(&self, node: &'a Node) -> Outcome<'a> {
         match node {
-            Node::Constant(value) => Ok(*value),
+            _ if let Some(value) = self.at_hand(node) => Ok(*value),
             Node::Text(text) => Ok(Value::Text(text)),
-            Node::Input { slot, ancestor: None } if let Cell::Known(value) = self.frame.inputs[*slot][self.index] => {
-                Ok(value)
-            }
             Node::Chain(first, rest) => self.chain(first, rest),
             Node::Call { function, arguments, at } => self.call(function, arguments, *at),
             _ => self.calculated(node),
@@ -120,9 +130,9 @@ impl<'a> Row<'a> {
     }
 
     fn holds(&self, condition: &'a Placed) -> Result<bool, Fault> {
-        match self.value(&condition.node)? {
-            Value::Boolean(truth) => Ok(truth),
-            other => other.holds(self.arena).map_err(|fault| fault.at(condition.at)),
+        match self.value(&condition.node) {
+            Ok(Value::Boolean(truth)) => Ok(truth),
+            other => other?.holds(self.arena).map_err(|fault| fault.at(condition.at)),
         }
     }
 
@@ -137,6 +147,18 @@ impl<'a> Row<'a> {
 
     #[inline(never)]
     fn chain(&self, first: &'a Node, rest: &'a [(operator::Operator, Placed)]) -> Outcome<'a> {
+        if let [(operator, right)] = rest
+            && let (Some(Value::Number(left)), Some(Value::Number(other))) =
+                (self.at_hand(first), self.at_hand(&right.node))
+            && let Some(value) = operator.on_numbers(left, other, self.arena)
+        {
+            return Ok(value);
+        }
+        self.any_chain(first, rest)
+    }
+
+    #[inline(never)]
+    fn any_chain(&self, first: &'a Node, rest: &'a [(operator::Operator, Placed)]) -> Outcome<'a> {
         let mut left = self.value(first)?;
         for (operator, right) in rest {
             if !operator.is_settled_by(&left) {
@@ -162,7 +184,11 @@ impl<'a> Row<'a> {
     fn call(&self, function: &Eager, given: &'a [Placed], at: usize) -> Outcome<'a> {
         let mut arguments = Arguments::new(self.arena);
         for ((slot, argument), kind) in arguments.values.iter_mut().zip(given).zip(function.takes) {
-            *slot = self.value(&argument.node)?;
+            match (self.at_hand(&argument.node), &argument.node) {
+                (Some(value), _) => *slot = *value,
+                (_, Node::Text(text)) => *slot = Value::Text(text),
+                (_, node) => *slot = self.value(node)?,
+            }
             if slot.kind() != *kind {
                 *slot = slot.into_kind(*kind, self.arena).map_err(|fault| fault.at(argument.at))?;
             }
@@ -170,7 +196,6 @@ impl<'a> Row<'a> {
                 return Ok(Value::Null);
             }
         }
-        // Marked in place: copying a value that was only just written stalls the processor.
         let mut outcome = (function.call)(&arguments);
         if let Err(fault) = &mut outcome {
             fault.mark(at);

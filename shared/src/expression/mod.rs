@@ -21,6 +21,7 @@ pub use complete::{Completion, Completions, complete};
 pub(crate) use evaluate::{Answers, Cell, Frame, Groups};
 pub use functions::signatures;
 pub use number::MAX_DIGITS;
+pub(crate) use number::Number;
 pub(crate) use program::{Input, Link, Needs, Program, Source};
 pub use rename::{Name, rename};
 pub use scope::Scope;

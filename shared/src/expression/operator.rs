@@ -72,6 +72,20 @@ impl Operator {
         matches!((self, left), (Self::And, Value::Boolean(false)) | (Self::Or, Value::Boolean(true)))
     }
 
+    /// What [`apply`](Self::apply) gives for two numbers, unless that is a fault or this operator is seldom used so.
+    #[inline(always)]
+    pub fn on_numbers<'a>(self, left: &Number<'a>, right: &Number<'a>, arena: &'a Arena) -> Option<Value<'a>> {
+        let compared = |holds: fn(Ordering) -> bool| left.compare(*right).ok().map(holds).map(Value::Boolean);
+        match self {
+            Self::Add => Number::sum(*left, *right, arena).ok().map(Value::Number),
+            Self::Subtract => Number::difference(*left, *right, arena).ok().map(Value::Number),
+            Self::Multiply => Number::product(*left, *right, arena).ok().map(Value::Number),
+            Self::Less => compared(Ordering::is_lt),
+            Self::Greater => compared(Ordering::is_gt),
+            _ => None,
+        }
+    }
+
     #[inline(always)]
     pub fn apply<'a>(self, left: Value<'a>, right: Value<'a>, arena: &'a Arena) -> Outcome<'a> {
         let holds: fn(Ordering) -> bool = match self {

@@ -15,6 +15,8 @@ pub const MAX_TEXT: usize = 64 << 20;
 
 /// A value. It borrows its text from a column, the program or the [`Arena`], so it is free to copy.
 #[derive(Clone, Copy, Debug)]
+// A tag of a whole word keeps the contents on word boundaries, where they are copied in few moves.
+#[repr(u64)]
 pub(crate) enum Value<'a> {
     Null,
     Boolean(bool),

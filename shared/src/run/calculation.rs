@@ -74,13 +74,14 @@ impl Calculation {
         let (mut pass, mut arena, mut space) = (Pass::default(), Arena::default(), String::new());
         for (row, id) in ids.iter().enumerate() {
             arena.reset();
-            let value = self.program.evaluate(&frame, row, &arena);
-            let stored = value.and_then(|value| match &self.field {
-                Some((_, writer)) => writer
+            let stored = match self.program.evaluate(&frame, row, &arena) {
+                Ok(ref value) if let Some((_, writer)) = &self.field => writer
                     .cell(value, &arena, &mut space)
                     .map(|cell| cell.into_iter().for_each(|cell| pass.column.push(row, cell))),
-                None => value.holds(&arena).map(|holds| pass.dropped.extend((!holds).then_some(row))),
-            });
+                value => value
+                    .and_then(|value| value.holds(&arena))
+                    .map(|holds| pass.dropped.extend((!holds).then_some(row))),
+            };
             if let Err(fault) = stored {
                 self.note(fault, row, *id, &mut pass, context)?;
             }
@@ -176,7 +177,7 @@ impl Writer {
     #[inline(always)]
     pub fn cell<'a>(
         &self,
-        value: Value<'a>,
+        value: &Value<'a>,
         arena: &'a Arena,
         space: &'a mut String,
     ) -> Result<Option<&'a str>, Fault> {
@@ -191,7 +192,7 @@ impl Writer {
             (Value::Date(moment), FieldType::Date) if !moment.has_time => moment.write(space),
             (Value::Date(moment), FieldType::DateTime) if moment.has_time => moment.write(space),
             (_, FieldType::Text) | (Value::Boolean(_), FieldType::Boolean) => value.write(space),
-            _ => return self.converted(value, arena, space),
+            _ => return self.converted(*value, arena, space),
         }
         Ok(Some(space))
     }

@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::definition::FieldType;
-use crate::expression::{Answers, Cell, Frame, Groups, Input, Link, Program, Source, Value};
+use crate::expression::{Answers, Cell, Frame, Groups, Input, Link, Number, Program, Source, Value};
 use crate::table::{Batch, Column, Key, Misfit, Table};
 
 /// Rows of each table. If any step crosses tables, every row's ancestors and descendants are here too.
@@ -137,8 +137,20 @@ impl Rows {
     fn cells(&self, field: usize, kind: FieldType) -> Vec<Cell<'_>> {
         let Some(column) = self.batch.columns.get(field) else { return Vec::new() };
         let mut texts = column.cells();
-        let next = |_| Cell::Known(texts.next_cell().map_or(Value::Null, |text| Value::of_cell(text, kind)));
-        let mut cells: Vec<_> = (0..self.batch.len()).map(next).collect();
+        let mut cells = vec![Cell::Known(Value::Null); self.batch.len()];
+        for cell in &mut cells {
+            // The commonest kinds are written straight into place.
+            match (texts.next_cell(), kind) {
+                (None, _) => {}
+                (Some(text), FieldType::Text) => *cell = Cell::Known(Value::Text(text)),
+                (Some(text), FieldType::Integer | FieldType::Decimal)
+                    if let Some((units, scale)) = Number::parse_short(text) =>
+                {
+                    *cell = Cell::Known(Value::Number(Number::short(units, scale)));
+                }
+                (Some(text), _) => *cell = Cell::Known(Value::of_cell(text, kind)),
+            }
+        }
         for (marks, mark) in [(&self.batch.misfits, Cell::Misfit), (&self.waiting, Cell::Waiting)] {
             marks.iter().filter(|marked| marked.field == field).for_each(|marked| cells[marked.row] = mark);
         }

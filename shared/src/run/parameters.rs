@@ -43,7 +43,7 @@ impl Parameters {
 
     fn value(&self, definition: &Definition, parameter: &Parameter, text: Option<&String>) -> Result<Option<String>> {
         let (arena, mut space, writer) = (Arena::default(), String::new(), Writer::new(parameter.kind, None)?);
-        let mut cell = |value| writer.cell(value, &arena, &mut space).map(|cell| cell.map(String::from));
+        let mut cell = |value| writer.cell(&value, &arena, &mut space).map(|cell| cell.map(String::from));
         match (text, &parameter.expression) {
             (Some(text), _) => match cell(Value::Text(text)) {
                 // A null would fail every comparison, so only the definition can allow one.
@@ -62,7 +62,7 @@ impl Parameters {
                 let frame = self.frame(&asker);
                 let calculated = compile_default(definition, self.values.len(), expression).and_then(|program| {
                     let value = program.evaluate(&frame, 0, &scratch)?;
-                    writer.cell(value, &scratch, &mut String::new()).map(|cell| cell.map(String::from))
+                    writer.cell(&value, &scratch, &mut String::new()).map(|cell| cell.map(String::from))
                 });
                 calculated.map_err(|fault| fault.describe(expression))
             }

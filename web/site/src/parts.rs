@@ -12,7 +12,7 @@ pub struct Part {
 pub fn of(package: &str) -> &'static [Part] {
     match package {
         "pleach-page" => &[PANELS, EDITOR],
-        "pleach-worker" => &[ENGINE_REST, TOML],
+        "pleach-worker" => &[ENGINE_REST, TOML, DETECTION],
         _ => &[],
     }
 }
@@ -53,6 +53,7 @@ const ENGINE_REST: Part = Part {
         "&jiff",
         "core::fmt::builders",
         "core::fmt::float",
+        "core::slice::sort::unstable::ipnsort::<pleach_core::table::Misfit",
         "jiff::fmt::temporal::printer::DateTimePrinter>::print_posix",
         "jiff::zoned",
         "serde_core::de::Unexpected",
@@ -94,6 +95,9 @@ const TOML: Part = Part {
     ],
     leaves: &[],
 };
+
+/// For sources that come with no definition. The pass over the input stays behind, where its machine code is shared.
+const DETECTION: Part = Part { name: "detect", takes: &["pleach_core::detect"], leaves: &[] };
 
 const PANELS: Part = Part {
     name: "panels",

@@ -63,18 +63,29 @@ impl<'a> Number<'a> {
     /// Reads digits with an optional minus sign, point and exponent.
     #[inline(always)]
     pub fn parse(text: &'a str) -> Option<Self> {
+        Self::parse_short(text).map(|(units, scale)| Self::short(units, scale)).or_else(|| Self::parse_long(text))
+    }
+
+    #[inline(always)]
+    pub fn short(units: i64, scale: u8) -> Self {
+        Self::Small { units: Packed(units.into()), scale }
+    }
+
+    /// The units and scale of a number that has few digits and no exponent.
+    #[inline(always)]
+    pub fn parse_short(text: &str) -> Option<(i64, u8)> {
         let digits = text.strip_prefix('-').unwrap_or(text);
-        let (mut units, mut point) = (0_u64, None);
+        let (mut units, mut point) = (0_i64, None);
         for (index, byte) in digits.bytes().enumerate() {
             match byte {
-                b'0'..=b'9' if index < 19 => units = units * 10 + u64::from(byte - b'0'),
+                b'0'..=b'9' if index < 18 => units = units * 10 + i64::from(byte - b'0'),
                 b'.' if point.is_none() => point = Some(index),
-                _ => return Self::parse_long(text),
+                _ => return None,
             }
         }
-        let units = if digits.len() < text.len() { -i128::from(units) } else { units.into() };
+        let units = if digits.len() < text.len() { -units } else { units };
         let scale = point.map_or(0, |point| digits.len() - point - 1) as u8;
-        (digits.len() > usize::from(point.is_some())).then_some(Self::Small { units: Packed(units), scale })
+        (digits.len() > usize::from(point.is_some())).then_some((units, scale))
     }
 
     fn parse_long(text: &'a str) -> Option<Self> {
