@@ -109,14 +109,20 @@ docsTest("three readers work side by side, untouched by the page's styles", asyn
   assert.equal(await page.evaluate(() => localStorage.length), 0);
 });
 
-docsTest("the first table comes within its budget", async (page, _, t) => {
-  const { requests, pleach } = await openDocs(page, t, '<div><pleach-reader src="orders.xml"></pleach-reader></div>');
-  await cell(page.locator("pleach-reader"), "Zürich").waitFor();
-  const ours = [...new Set(requests.filter((url) => url.startsWith(pleach)).map((url) => url.slice(pleach.length)))];
-  const size = (names) => names.reduce((sum, name) => sum + brotliCompressSync(readFileSync(join(SITE, name))).length, 0);
-  assert.ok(size(["pleach.js", "engine.js"]) <= 5000, `the loader is ${size(["pleach.js", "engine.js"])} bytes`);
-  if (SITE.endsWith("release")) assert.ok(size(ours) <= 600_000, `${size(ours)} bytes come first: ${ours}`);
-});
+for (const [how, attributes, first] of [
+  ["detected", 'src="orders.xml"', "Zürich"],
+  ["given", 'src="invoices.json" definition="bills.toml"', "INV-1"],
+]) {
+  docsTest(`the first table of a ${how} definition comes within its budget`, async (page, _, t) => {
+    const { requests, pleach } = await openDocs(page, t, `<div><pleach-reader ${attributes}></pleach-reader></div>`);
+    await cell(page.locator("pleach-reader"), first).waitFor();
+    const ours = [...new Set(requests.filter((url) => url.startsWith(pleach)).map((url) => url.slice(pleach.length)))];
+    const size = (names) => names.reduce((sum, name) => sum + brotliCompressSync(readFileSync(join(SITE, name))).length, 0);
+    assert.ok(size(["pleach.js", "engine.js"]) <= 5000, `the loader is ${size(["pleach.js", "engine.js"])} bytes`);
+    t.diagnostic(`${size(ours)} bytes come first: ${ours}`);
+    if (SITE.endsWith("release")) assert.ok(size(ours) <= 600_000);
+  });
+}
 
 docsTest("keys pressed in a reader don't reach the site's own shortcuts", async (page, _, t) => {
   await openDocs(page, t, '<div><pleach-reader src="invoices.json"></pleach-reader></div>');
