@@ -44,8 +44,11 @@ def with_polars(pl: Any, extension: str, document: Path, out: Path) -> None:
         for column in lists:
             write(child(table, column), column)
 
-    if document.is_dir() or document.suffix == ".jsonl":
-        root = pl.read_ndjson(document / "*.json" if document.is_dir() else document)
+    if document.is_dir():
+        # Given the files themselves, it takes the schema from the first alone and then fails.
+        root = pl.read_ndjson(b"".join(file.read_bytes() for file in sorted(document.iterdir())))
+    elif document.suffix == ".jsonl":
+        root = pl.read_ndjson(document)
     else:
         # The first hundred records do not show all the fields of these.
         root = pl.read_json(document, infer_schema_length=None if document.stem.endswith(("sparse", "one-record")) else 100)
