@@ -173,11 +173,7 @@ impl<'a> Row<'a> {
     fn join(&self, parts: &'a [Node]) -> Outcome<'a> {
         let joined = self.arena.build(|out| {
             parts.iter().try_for_each(|part| {
-                match (self.at_hand(part), part) {
-                    (Some(value), _) => value.write(out),
-                    (_, Node::Text(text)) => out.push_str(text),
-                    _ => self.value(part)?.write(out),
-                }
+                self.value(part)?.write(out);
                 within_limit(out.len())
             })
         });

@@ -72,9 +72,6 @@ impl Calculation {
         }
         let frame = chunk.frame(&self.program, context, &self.asker);
         let (mut pass, mut arena, mut space) = (Pass::default(), Arena::default(), String::new());
-        if self.field.is_some() {
-            pass.column = Column::with_room_for(ids.len());
-        }
         for (row, id) in ids.iter().enumerate() {
             arena.reset();
             let stored = match self.program.evaluate(&frame, row, &arena) {

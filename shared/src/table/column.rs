@@ -16,12 +16,6 @@ pub struct Column {
 }
 
 impl Column {
-    /// An empty column with room for about `rows` short cells.
-    pub fn with_room_for(rows: usize) -> Self {
-        let (text, ends) = (String::with_capacity(rows * 12), Vec::with_capacity(rows));
-        Self { text, ends, present: Vec::with_capacity(rows / 64 + 1), filled_to: 0 }
-    }
-
     /// Sets the cell in `row`, which must come after every row set so far.
     #[inline]
     pub fn push(&mut self, row: usize, cell: &str) {

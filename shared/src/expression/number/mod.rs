@@ -34,10 +34,11 @@ pub(crate) struct Packed(i128);
 /// Tries `$operation` on machine integers, and then on integers of any size.
 macro_rules! calculate {
     ($arena:expr, |$($operand:ident),+| $operation:expr) => {{
-        match quickly(#[inline(always)] || {
+        let quick = || {
             $(let $operand = $operand.small()?;)+
             Number::from_small($operation?)
-        }) {
+        };
+        match quick() {
             Some(number) => Ok(number),
             None => slowly(move || {
                 $(let $operand = $operand.large()?;)+
@@ -45,11 +46,6 @@ macro_rules! calculate {
             }),
         }
     }};
-}
-
-#[inline(always)]
-fn quickly<T>(work: impl FnOnce() -> T) -> T {
-    work()
 }
 
 #[cold]
