@@ -67,6 +67,7 @@ fn numbers_stay_exact_at_the_edges() {
         ("-7 / 2 & -7 \\ 2 & -7 Mod 2", "-3.5-3-1"),
         ("Round(-0.5) & Round(-1.5) & Round(1e-50, 2)", "0-20.00"),
         ("1.0 = 1 And 1e40 > 9e39", "true"),
+        ("DateSerial(2026, 14, 0) & DateSerial(2026, -1, 31)", "2027-01-312025-12-01"),
     ]);
 }
 
@@ -112,6 +113,57 @@ fn limits_are_refused_and_what_is_below_them_works() {
         ("Space(9999999999)", "limit of 64 MB"),
         ("DateAdd(\"d\", 9223372036854775807, %Date)", "outside the years"),
     ]);
+}
+
+/// Each is calculated for every order, from fields that may be null, misfit or make it fail.
+const BRANCHING: [&str; 12] = [
+    "IIf(%n = 0, Null, 6 / %n)",
+    "Switch(%n > 2, 1 / (%n - 4), IsNull(%t), -%n, True, Len(%t))",
+    r#"Choose(%n, "a", %t & %n, CDec(%t))"#,
+    "Coalesce(%n, CDec(%t), 1 / 0)",
+    "%n <> 0 And 1 / %n > 0.4 Or CDec(%t) > 5",
+    "Left(%t, 2 / %n) & Mid(UCase(%t), %n)",
+    r#"CDate("03/04/2026", IIf(%n > 1, "%d/%m/%Y", "%m/%d/%Y")) + %n"#,
+    r#"Sum(6 / %m, "Lines")"#,
+    r#"First(6 / %m, "Lines") & "|" & Last(6 / %m, "Lines")"#,
+    r#"IIf(%n > 1, Concatenate(%n / %m, "Lines", %t), "few")"#,
+    r#"Count("Lines", %m > %n) + Maximum(%m, "Lines")"#,
+    r#"Len(Replace(Space(1000), " ", Space(%n * 400)) & %t)"#,
+];
+
+#[test]
+fn rows_give_together_what_each_gives_alone() {
+    let field = |(index, text)| format!("{{ name = \"E{index}\", type = \"text\", expression = {} }}", json!(text));
+    let definition = format!(
+        r#"version = 1
+        format = "json"
+        entry_point = "/"
+        [[transactions]]
+        name = "Orders"
+        fields = [{{ name = "n", type = "integer", path = "n" }}, {{ name = "t", type = "text", path = "t" }}, {}]
+        [[transactions]]
+        name = "Lines"
+        parent = "Orders"
+        path = "lines[]"
+        fields = [{{ name = "m", type = "integer", path = "." }}]"#,
+        BRANCHING.iter().enumerate().map(field).collect::<Vec<_>>().join(", ")
+    );
+    let (numbers, texts) = (json!([0, 1, 2, 3, 4, null, "misfit"]), json!(["7", "é x", null, "", "1.5"]));
+    let order = |row: usize| {
+        let lines: Vec<_> = (0..[0, 1, 3, 70][row % 4]).map(|line| &numbers[(row + line) % 6]).collect();
+        json!({ "n": numbers[row % 7], "t": texts[row % 5], "lines": lines })
+    };
+    let orders: Vec<_> = (0..140).map(order).collect();
+    let folder = Folder::with(&[("d.toml", &definition), ("together.json", &json!(orders).to_string())]);
+    orders.iter().zip(100..).for_each(|(order, name)| folder.write(&format!("alone{name}.json"), &order.to_string()));
+    let [together, alone] = ["together.json", "alone*.json"]
+        .map(|files| tables(&folder.run(&format!("read {files} -d d.toml --format json --on-misfit null"))));
+    for name in (0..BRANCHING.len()).map(|index| format!("E{index}")) {
+        let column = |tables: &Value| (0..orders.len()).map(|row| tables["Orders"][row][&name].clone()).collect();
+        let [together, alone]: [Vec<Value>; 2] = [&together, &alone].map(column);
+        assert!(together.contains(&Value::Null) && together.iter().any(Value::is_string), "{name}");
+        assert_eq!(together, alone, "{name}");
+    }
 }
 
 #[test]

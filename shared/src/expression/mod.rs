@@ -3,6 +3,7 @@
 //! Text is parsed, bound to a definition and checked for types once. The resulting program has no loops, and reaches
 //! nothing but the columns, parameters and answers that it is handed.
 
+mod arena;
 mod compile;
 mod complete;
 mod evaluate;
@@ -17,14 +18,14 @@ mod syntax;
 mod token;
 mod value;
 
+pub(crate) use arena::Arena;
 pub use complete::{Completion, Completions, complete};
-pub(crate) use evaluate::{Answers, Cell, Frame, Groups};
+pub(crate) use evaluate::{Answers, Cells, Frame, Groups};
 pub use functions::signatures;
 pub use number::MAX_DIGITS;
-pub(crate) use number::Number;
 pub(crate) use program::{Input, Link, Needs, Program, Source};
 pub use rename::{Name, rename};
 pub use scope::Scope;
 pub use syntax::MAX_DEPTH;
 pub use token::reference;
-pub(crate) use value::{Arena, Cause, Fault, Kind, Outcome, Value};
+pub(crate) use value::{Cause, Fault, Kind, Outcome, Value};

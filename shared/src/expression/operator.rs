@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
+use super::arena::Arena;
 use super::moment::{Interval, Moment};
 use super::number::Number;
-use super::value::{Arena, Fault, Kind, Outcome, Value};
+use super::value::{Fault, Kind, Outcome, Value};
 use crate::diagnostic::quoted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,35 +67,20 @@ impl Operator {
         self.precedence() == Self::Equal.precedence()
     }
 
-    /// Whether `left` is the result, whatever the right operand is.
-    #[inline]
-    pub fn is_settled_by(self, left: &Value) -> bool {
-        matches!((self, left), (Self::And, Value::Boolean(false)) | (Self::Or, Value::Boolean(true)))
-    }
-
-    /// What [`apply`](Self::apply) gives for two numbers, unless that is a fault or this operator is seldom used so.
-    #[inline(always)]
-    pub fn on_numbers<'a>(self, left: &Number<'a>, right: &Number<'a>, arena: &'a Arena) -> Option<Value<'a>> {
-        let compared = |holds: fn(Ordering) -> bool| left.compare(*right).ok().map(holds).map(Value::Boolean);
-        match self {
-            Self::Add => Number::sum(*left, *right, arena).ok().map(Value::Number),
-            Self::Subtract => Number::difference(*left, *right, arena).ok().map(Value::Number),
-            Self::Multiply => Number::product(*left, *right, arena).ok().map(Value::Number),
-            Self::Less => compared(Ordering::is_lt),
-            Self::Greater => compared(Ordering::is_gt),
-            _ => None,
-        }
+    /// The left operand that is the result, whatever the right one is.
+    pub fn settling_value(self) -> Option<bool> {
+        matches!(self, Self::And | Self::Or).then_some(self == Self::Or)
     }
 
     #[inline(always)]
     pub fn apply<'a>(self, left: Value<'a>, right: Value<'a>, arena: &'a Arena) -> Outcome<'a> {
-        let holds: fn(Ordering) -> bool = match self {
-            Self::Equal => Ordering::is_eq,
-            Self::Unequal => Ordering::is_ne,
-            Self::Less => Ordering::is_lt,
-            Self::AtMost => Ordering::is_le,
-            Self::Greater => Ordering::is_gt,
-            Self::AtLeast => Ordering::is_ge,
+        let (if_less, if_equal, if_greater) = match self {
+            Self::Equal => (false, true, false),
+            Self::Unequal => (true, false, true),
+            Self::Less => (true, false, false),
+            Self::AtMost => (true, true, false),
+            Self::Greater => (false, false, true),
+            Self::AtLeast => (false, true, true),
             Self::Join => return joined(left, right, arena),
             Self::And | Self::Or | Self::Xor | Self::Eqv | Self::Imp => return self.logic(left, right),
             _ => {
@@ -112,7 +98,7 @@ impl Operator {
             _ if matches!(self, Self::Equal | Self::Unequal) && only_one_is_empty(left, right) => Ordering::Less,
             _ => compare(left, right, arena)?,
         };
-        Ok(Value::Boolean(holds(ordering)))
+        Ok(Value::Boolean(ordering.is_lt() & if_less | ordering.is_eq() & if_equal | ordering.is_gt() & if_greater))
     }
 
     #[inline(always)]

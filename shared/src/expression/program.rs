@@ -76,7 +76,10 @@ pub(super) enum Node {
     Not(Box<Placed>),
     /// Each operand is placed at its operator.
     Chain(Box<Node>, Vec<(Operator, Placed)>),
-    Join(Vec<Node>),
+    Join {
+        parts: Vec<Node>,
+        at: usize,
+    },
     Call {
         function: &'static Eager,
         arguments: Vec<Placed>,
@@ -96,14 +99,16 @@ pub(super) enum Node {
         each: Box<Placed>,
         separator: Box<Node>,
     },
-    /// `id` gives the `_id` of the row that asks.
-    Lookup {
-        call: usize,
-        id: Box<Node>,
-        values: Vec<Node>,
-        required: Box<Placed>,
-        at: usize,
-    },
+    Lookup(Box<Lookup>),
+}
+
+pub(super) struct Lookup {
+    pub call: usize,
+    /// Gives the `_id` of the row that asks.
+    pub id: Node,
+    pub values: Vec<Placed>,
+    pub required: Placed,
+    pub at: usize,
 }
 
 impl Input {

@@ -1,17 +1,13 @@
 //! The values of expressions, and the ways in which evaluation stops short of one.
 
-use std::cell::RefCell;
 use std::fmt;
 
-use bumpalo::Bump;
-
+use super::arena::Arena;
 use super::moment::Moment;
 use super::number::Number;
 use crate::definition::FieldType;
 use crate::diagnostic::{Diagnostic, Location, quoted};
-
-/// The most bytes in a calculated text.
-pub const MAX_TEXT: usize = 64 << 20;
+use crate::table::Column;
 
 /// A value. It borrows its text from a column, the program or the [`Arena`], so it is free to copy.
 #[derive(Clone, Copy, Debug)]
@@ -50,6 +46,25 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The values of the first `count` cells of `column`.
+    pub fn of_cells(column: &'a Column, count: usize, kind: FieldType) -> Vec<Self> {
+        let (mut values, mut cells) = (vec![Self::Null; count], column.cells());
+        for value in &mut values {
+            // The commonest kinds are written straight into place.
+            match (cells.next_cell(), kind) {
+                (None, _) => {}
+                (Some(text), FieldType::Text) => *value = Self::Text(text),
+                (Some(text), FieldType::Integer | FieldType::Decimal)
+                    if let Some(short) = Number::parse_short(text) =>
+                {
+                    *value = Self::Number(short);
+                }
+                (Some(text), _) => *value = Self::of_cell(text, kind),
+            }
+        }
+        values
+    }
+
     #[inline(always)]
     pub fn kind(&self) -> Kind {
         match self {
@@ -63,6 +78,10 @@ impl<'a> Value<'a> {
 
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)
+    }
+
+    pub fn as_text(&self) -> Option<&'a str> {
+        if let Self::Text(text) = self { Some(text) } else { None }
     }
 
     /// Whether it counts as true in a condition, which null does not.
@@ -92,7 +111,7 @@ impl<'a> Value<'a> {
     /// Its spelling, borrowed.
     #[inline]
     pub fn to_text(self, arena: &'a Arena) -> Result<&'a str, Fault> {
-        Ok(if let Self::Text(text) = self.into_kind(Kind::Text, arena)? { text } else { "" })
+        Ok(self.into_kind(Kind::Text, arena)?.as_text().unwrap_or_default())
     }
 
     /// The value as `kind`, where that takes no guess. Null stays null.
@@ -167,53 +186,6 @@ impl fmt::Display for Kind {
     }
 }
 
-/// Space for the text that one row's evaluation makes, reused from row to row.
-#[derive(Default)]
-pub(crate) struct Arena {
-    bump: Bump,
-    buffers: RefCell<Vec<String>>,
-}
-
-impl Arena {
-    /// The text that `write` appends to an empty buffer.
-    #[inline(always)]
-    pub fn build(&self, write: impl FnOnce(&mut String) -> Result<(), Fault>) -> Result<&str, Fault> {
-        let mut buffer = self.buffers.borrow_mut().pop().unwrap_or_default();
-        buffer.clear();
-        let text =
-            write(&mut buffer).and_then(|()| within_limit(buffer.len())).map(|()| &*self.bump.alloc_str(&buffer));
-        self.buffers.borrow_mut().push(buffer);
-        text
-    }
-
-    #[inline(always)]
-    pub fn text(&self, write: impl FnOnce(&mut String)) -> Outcome<'_> {
-        let built = self.build(|out| {
-            write(out);
-            Ok(())
-        });
-        built.map(Value::Text)
-    }
-
-    pub fn copy(&self, text: &str) -> &str {
-        self.bump.alloc_str(text)
-    }
-
-    pub fn slice<T: Copy>(&self, length: usize, filler: T) -> &mut [T] {
-        self.bump.alloc_slice_fill_copy(length, filler)
-    }
-
-    #[inline]
-    pub fn reset(&mut self) {
-        self.bump.reset();
-    }
-}
-
-#[inline]
-pub(super) fn within_limit(bytes: usize) -> Result<(), Fault> {
-    if bytes <= MAX_TEXT { Ok(()) } else { Err(Fault::new("the text would pass the limit of 64 MB")) }
-}
-
 /// Why there is no value. It is boxed to keep the usual outcome small.
 #[derive(Debug)]
 pub(crate) struct Fault(Box<Details>);
@@ -259,12 +231,8 @@ impl Fault {
     /// Places it in the expression, unless something nearer to the cause already has.
     #[cold]
     pub fn at(mut self, offset: usize) -> Self {
-        self.mark(offset);
-        self
-    }
-
-    pub fn mark(&mut self, offset: usize) {
         self.0.offset.get_or_insert(offset);
+        self
     }
 
     pub fn within(mut self, context: &str) -> Self {

@@ -2,15 +2,15 @@
 
 use bigdecimal::BigDecimal;
 
-/// A number of up to this many digits is a machine integer and a count of decimal places.
-const SHORT: usize = 18;
+use crate::value::{Numeral, SHORT_DIGITS};
+
 /// Adding `1e999999999` to `1` would take a gigabyte.
 const MAX_DIGITS: u64 = 2_000;
 
 #[derive(Default)]
 pub(super) struct Numbers {
     /// By their number of decimal places.
-    short: [Option<Totals<i128>>; SHORT + 1],
+    short: [Option<Totals<i128>>; SHORT_DIGITS + 1],
     long: Option<Totals<BigDecimal>>,
     too_long: bool,
 }
@@ -39,8 +39,8 @@ impl<T: Clone + Ord + std::ops::AddAssign> Totals<T> {
 
 impl Numbers {
     pub fn add(&mut self, text: &str) {
-        if let Some((digits, places)) = short(text) {
-            return Totals::of(digits.into()).add_to(&mut self.short[places]);
+        if let Some((digits, places)) = Numeral::short(text) {
+            return Totals::of(digits.into()).add_to(&mut self.short[usize::from(places)]);
         }
         let number = (text.len() as u64 <= MAX_DIGITS).then(|| text.parse::<BigDecimal>().ok()).flatten();
         match number.filter(|number| number.fractional_digit_count().unsigned_abs() <= MAX_DIGITS) {
@@ -60,15 +60,4 @@ impl Numbers {
         let totals = self.long.filter(|_| !self.too_long)?;
         Some(Totals { sum: totals.sum.with_scale(most_places), ..totals })
     }
-}
-
-fn short(text: &str) -> Option<(i64, usize)> {
-    let unsigned = text.strip_prefix('-').unwrap_or(text);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-    if whole.len() + fraction.len() > SHORT {
-        return None;
-    }
-    let mut digits = whole.bytes().chain(fraction.bytes());
-    let size = digits.try_fold(0, |size, digit| digit.is_ascii_digit().then(|| size * 10 + i64::from(digit - b'0')))?;
-    Some((if unsigned.len() < text.len() { -size } else { size }, fraction.len()))
 }

@@ -71,25 +71,21 @@ impl Calculation {
             return Ok(Pass { waiting: (0..ids.len()).collect(), ..Pass::default() });
         }
         let frame = chunk.frame(&self.program, context, &self.asker);
-        let (mut pass, mut arena, mut space) = (Pass::default(), Arena::default(), String::new());
-        for (row, id) in ids.iter().enumerate() {
-            arena.reset();
-            let stored = match self.program.evaluate(&frame, row, &arena) {
-                Ok(ref value) if let Some((_, writer)) = &self.field => writer
-                    .cell(value, &arena, &mut space)
+        let (mut pass, mut space) = (Pass::default(), String::new());
+        self.program.evaluate(&frame, ids.len(), |row, outcome, arena| {
+            let stored = outcome.and_then(|value| match &self.field {
+                Some((_, writer)) => writer
+                    .cell(&value, arena, &mut space)
                     .map(|cell| cell.into_iter().for_each(|cell| pass.column.push(row, cell))),
-                value => value
-                    .and_then(|value| value.holds(&arena))
-                    .map(|holds| pass.dropped.extend((!holds).then_some(row))),
-            };
-            if let Err(fault) = stored {
-                self.note(fault, row, *id, &mut pass, context)?;
-            }
+                None => value.holds(arena).map(|holds| pass.dropped.extend((!holds).then_some(row))),
+            });
+            stored.or_else(|fault| self.note(fault, row, ids[row], &mut pass, context))?;
             if pass.column.text().len() > MAX_COLUMN_BYTES {
-                return Err(self
-                    .in_row((*id, Diagnostic::error("neighbouring rows hold more than the limit of 1 GB")), context));
+                let error = Diagnostic::error("neighbouring rows hold more than the limit of 1 GB");
+                return Err(self.in_row((ids[row], error), context));
             }
-        }
+            Ok(())
+        })?;
         Ok(pass)
     }
 

@@ -2,7 +2,7 @@
 
 use super::Context;
 use crate::definition::FieldType;
-use crate::expression::{Answers, Cell, Frame, Groups, Input, Link, Number, Program, Source, Value};
+use crate::expression::{Answers, Cells, Frame, Groups, Input, Link, Program, Source, Value};
 use crate::table::{Batch, Column, Key, Misfit, Table};
 
 /// Rows of each table. If any step crosses tables, every row's ancestors and descendants are here too.
@@ -114,12 +114,14 @@ impl Chunk {
         }
     }
 
-    fn cells(&self, input: Input, tables: &[Table]) -> Vec<Cell<'_>> {
+    fn cells(&self, input: Input, tables: &[Table]) -> Cells<'_> {
         let rows = &self.tables[input.table];
-        let numbers = |ids: &[u64]| ids.iter().map(|&id| Cell::Known((id as i64).into())).collect();
+        let numbers = |ids: &[u64]| ids.iter().map(|&id| Value::from(id as i64)).collect();
         match input.source {
             Source::Field(field) => rows.cells(field, tables[input.table].fields[field].kind),
-            Source::Key(Key::Source) => vec![Cell::Known(Value::Text(&rows.batch.source)); rows.batch.len()],
+            Source::Key(Key::Source) => {
+                std::iter::repeat_n(Value::Text(&rows.batch.source), rows.batch.len()).collect()
+            }
             Source::Key(Key::Id) => numbers(&rows.batch.ids),
             Source::Key(Key::Parent) => numbers(&rows.batch.parent_ids),
             Source::Key(Key::Within) => numbers(&rows.batch.within_ids),
@@ -134,27 +136,11 @@ fn steps_up(link: Link, tables: &[Table]) -> impl Iterator<Item = (usize, usize)
 }
 
 impl Rows {
-    fn cells(&self, field: usize, kind: FieldType) -> Vec<Cell<'_>> {
-        let Some(column) = self.batch.columns.get(field) else { return Vec::new() };
-        let mut texts = column.cells();
-        let mut cells = vec![Cell::Known(Value::Null); self.batch.len()];
-        for cell in &mut cells {
-            // The commonest kinds are written straight into place.
-            match (texts.next_cell(), kind) {
-                (None, _) => {}
-                (Some(text), FieldType::Text) => *cell = Cell::Known(Value::Text(text)),
-                (Some(text), FieldType::Integer | FieldType::Decimal)
-                    if let Some((units, scale)) = Number::parse_short(text) =>
-                {
-                    *cell = Cell::Known(Value::Number(Number::short(units, scale)));
-                }
-                (Some(text), _) => *cell = Cell::Known(Value::of_cell(text, kind)),
-            }
-        }
-        for (marks, mark) in [(&self.batch.misfits, Cell::Misfit), (&self.waiting, Cell::Waiting)] {
-            marks.iter().filter(|marked| marked.field == field).for_each(|marked| cells[marked.row] = mark);
-        }
-        cells
+    fn cells(&self, field: usize, kind: FieldType) -> Cells<'_> {
+        let Some(column) = self.batch.columns.get(field) else { return Cells::default() };
+        let marked = |marks: &[Misfit]| marks.iter().filter(|mark| mark.field == field).map(|mark| mark.row).collect();
+        let values = Value::of_cells(column, self.batch.len(), kind);
+        Cells { values, misfits: marked(&self.batch.misfits), waiting: marked(&self.waiting) }
     }
 
     fn retain(&mut self, kept: &[bool]) {

@@ -58,13 +58,14 @@ impl Parameters {
                 }),
             },
             (None, Some(expression)) => {
-                let (asker, scratch) = (Asker::default(), Arena::default());
-                let frame = self.frame(&asker);
+                let (asker, mut cell) = (Asker::default(), None);
                 let calculated = compile_default(definition, self.values.len(), expression).and_then(|program| {
-                    let value = program.evaluate(&frame, 0, &scratch)?;
-                    writer.cell(&value, &scratch, &mut String::new()).map(|cell| cell.map(String::from))
+                    program.evaluate(&self.frame(&asker), 1, |_, value, arena| {
+                        cell = writer.cell(&value?, arena, &mut String::new())?.map(String::from);
+                        Ok(())
+                    })
                 });
-                calculated.map_err(|fault| fault.describe(expression))
+                calculated.map(|()| cell).map_err(|fault| fault.describe(expression))
             }
             (None, None) => Err(Diagnostic::error("it has no default, and no value is given")
                 .with_remedy("set it with --param NAME=VALUE, or in its box under Parameters")),

@@ -1,5 +1,7 @@
 //! The step that reads a transaction from its own URL, once for each parent row.
 
+use std::convert::Infallible;
+
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
@@ -7,7 +9,7 @@ use super::Context;
 use super::chunk::Chunk;
 use crate::definition::{Definition, Transaction};
 use crate::diagnostic::{Diagnostic, Result, counted, grouped, quoted};
-use crate::expression::{Arena, Cause, Kind, Program, Scope, reference};
+use crate::expression::{Cause, Kind, Program, Scope, reference};
 use crate::input::Document;
 use crate::lookup::{Asker, Ending, Target};
 use crate::read::{self, OnMisfit, Reader};
@@ -89,7 +91,7 @@ impl Stepped {
             chunk.tables[self.table()].is_incomplete = true;
             return Ok(());
         }
-        let mut parents = self.values(chunk, context)?;
+        let mut parents = self.values(chunk, context);
         if let Some(Sample { room, .. }) = &mut self.sample {
             parents.truncate(*room);
             *room -= parents.len();
@@ -142,28 +144,28 @@ impl Stepped {
     }
 
     /// The `_id` and the placeholders' values of each parent row that has all that its URL needs.
-    fn values(&mut self, chunk: &mut Chunk, context: &Context) -> Result<Vec<(u64, Vec<String>)>> {
-        let (asker, arena, mut is_uncertain) = (Asker::default(), Arena::default(), false);
-        let frames: Vec<_> = self.programs().map(|program| chunk.frame(program, context, &asker)).collect();
+    fn values(&mut self, chunk: &mut Chunk, context: &Context) -> Vec<(u64, Vec<String>)> {
+        let (asker, mut is_uncertain) = (Asker::default(), false);
         let in_url: Vec<_> = template::placeholders(&self.target.request.url).collect();
-        let mut parents = Vec::new();
-        'rows: for (row, id) in chunk.tables[self.parent].batch.ids.iter().enumerate() {
-            let mut values = Vec::new();
-            for ((name, program), frame) in self.placeholders.iter().zip(&frames) {
-                match program.evaluate(frame, row, &arena) {
-                    Ok(value) if !value.is_null() || !in_url.contains(&name.as_str()) => {
+        let ids = &chunk.tables[self.parent].batch.ids;
+        let mut parents: Vec<_> = ids.iter().map(|&id| Some((id, Vec::new()))).collect();
+        for (name, program) in &self.placeholders {
+            let Ok(()) = program.evaluate(&chunk.frame(program, context, &asker), ids.len(), |row, outcome, _| {
+                match (&mut parents[row], outcome) {
+                    (Some((_, values)), Ok(value)) if !value.is_null() || !in_url.contains(&name.as_str()) => {
                         values.push(value.spelling());
-                        continue;
+                        return Ok::<_, Infallible>(());
                     }
-                    Err(fault) if fault.cause() == Cause::Waiting => is_uncertain = true,
-                    _ => self.skipped += 1,
+                    (Some(_), Err(fault)) if fault.cause() == Cause::Waiting => is_uncertain = true,
+                    (Some(_), _) => self.skipped += 1,
+                    (None, _) => {}
                 }
-                continue 'rows;
-            }
-            parents.push((*id, values));
+                parents[row] = None;
+                Ok(())
+            });
         }
         chunk.tables[self.table()].is_incomplete |= is_uncertain;
-        Ok(parents)
+        parents.into_iter().flatten().collect()
     }
 
     fn read(&mut self, page: &Document, parent_id: u64, chunk: &mut Chunk) -> Result<()> {

@@ -3,8 +3,10 @@
 mod date;
 mod extent;
 mod number;
+mod numeral;
 
 pub use extent::{Extent, Spelling};
+pub(crate) use numeral::{Numeral, SHORT_DIGITS};
 
 use crate::definition::FieldType;
 use crate::diagnostic::{Diagnostic, Result, quoted};

@@ -1,5 +1,6 @@
 //! Numbers as text. None is ever held as a float.
 
+use super::Numeral;
 use crate::diagnostic::{Diagnostic, Result, quoted};
 
 /// The characters with which a source writes numbers.
@@ -43,25 +44,12 @@ pub(super) enum Notation {
 /// The notation of `text`, if it is a number as JSON spells one.
 #[inline(always)]
 pub(super) fn notation(text: &str) -> Option<Notation> {
-    fn after_digits(bytes: &[u8]) -> Option<&[u8]> {
-        let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        (digits > 0).then(|| &bytes[digits..])
-    }
-    let rest = match text.as_bytes().strip_prefix(b"-").unwrap_or(text.as_bytes()) {
-        [b'0', rest @ ..] => rest,
-        unsigned => after_digits(unsigned)?,
-    };
-    let rest = match rest {
-        [] => return Some(Notation::Whole),
-        [b'.', fraction @ ..] => after_digits(fraction)?,
-        _ => rest,
-    };
-    match rest {
-        [] => Some(Notation::Point),
-        [b'e' | b'E', b'+' | b'-', power @ ..] | [b'e' | b'E', power @ ..] => {
-            after_digits(power)?.is_empty().then_some(Notation::Exponent)
-        }
-        _ => None,
+    let Numeral { whole, has_point, fraction, exponent, .. } = Numeral::of(text)?;
+    match whole.as_bytes() {
+        [] | [b'0', _, ..] => None,
+        _ if has_point && fraction.is_empty() => None,
+        _ if exponent.is_some() => Some(Notation::Exponent),
+        _ => Some(if has_point { Notation::Point } else { Notation::Whole }),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Compiler, Typed};
 use crate::diagnostic::{counted, quoted};
 use crate::expression::functions::{self, Body, Eager, Special};
-use crate::expression::program::{Mention, Node, Placed};
+use crate::expression::program::{Lookup, Mention, Node, Placed};
 use crate::expression::rename::Name;
 use crate::expression::scope::missing;
 use crate::expression::syntax::{Form, Syntax};
@@ -116,7 +116,7 @@ impl Compiler<'_> {
         if parts.len() > 1 {
             parts.insert(1, Node::Text(": ".into()));
         }
-        Ok((Node::Check { condition, message: Box::new(Node::Join(parts)) }, Kind::Boolean))
+        Ok((Node::Check { message: Box::new(Node::Join { parts, at: condition.at }), condition }, Kind::Boolean))
     }
 
     /// Alone among functions, its optional argument comes first.
@@ -147,17 +147,18 @@ impl Compiler<'_> {
             let remedy = "pass several as Array(first, second); the return path's numbers carry on from the URL's";
             return Err(Fault::new(message).remedy(remedy).at(arguments[1].place.start));
         }
-        let (mut values, _) = self.branches(given)?;
+        let mut values =
+            given.iter().map(|value| Ok(self.compile(value)?.placed())).collect::<Result<Vec<_>, Fault>>()?;
         values.truncate(call.numbered());
         for name in &call.names()[call.numbered()..] {
             let meaning =
                 self.scope.resolve(name).map_err(|fault| fault.within(&format!("{call} has %[{name}], but ")))?;
-            values.push(self.refer(meaning, None).0);
+            values.push(Placed { node: self.refer(meaning, None).0, at });
         }
-        let required = Box::new(self.compile_as(&arguments[2], Kind::Boolean)?.placed());
-        let id = Box::new(self.refer(self.scope.resolve_own("_id")?, None).0);
+        let required = self.compile_as(&arguments[2], Kind::Boolean)?.placed();
+        let id = self.refer(self.scope.resolve_own("_id")?, None).0;
         self.needs.calls.push(call);
-        Ok((Node::Lookup { call: self.needs.calls.len() - 1, id, values, required, at }, Kind::Any))
+        Ok((Node::Lookup(Box::new(Lookup { call: self.needs.calls.len() - 1, id, values, required, at })), Kind::Any))
     }
 
     fn declared_lookup(&mut self, id: &Syntax, return_path: Option<&Syntax>) -> Result<Call, Fault> {

@@ -5,6 +5,7 @@ mod relatives;
 
 use std::ops::Range;
 
+use super::arena::Arena;
 use super::functions::{self, CONSTANTS};
 use super::moment::Moment;
 use super::number::Number;
@@ -14,7 +15,7 @@ use super::rename::Name;
 use super::scope::{Meaning, Scope, find};
 use super::syntax::{self, Form, Syntax};
 use super::token::reference;
-use super::value::{Arena, Fault, Kind, Value};
+use super::value::{Fault, Kind, Value};
 use crate::diagnostic::{closest, quoted};
 
 struct Typed {
@@ -171,11 +172,11 @@ fn date(text: &str) -> Result<(Node, Kind), Fault> {
 /// `left` with one more operator applied, and no deeper than it was if that can be helped.
 fn extended(left: Node, operator: Operator, right: Placed) -> Node {
     match (left, operator) {
-        (Node::Join(mut parts), Operator::Join) => {
+        (Node::Join { mut parts, at }, Operator::Join) => {
             parts.push(right.node);
-            Node::Join(parts)
+            Node::Join { parts, at }
         }
-        (left, Operator::Join) => Node::Join(vec![left, right.node]),
+        (left, Operator::Join) => Node::Join { parts: vec![left, right.node], at: right.at },
         (Node::Chain(first, mut rest), _) => {
             rest.push((operator, right));
             Node::Chain(first, rest)

@@ -13,36 +13,36 @@ const SECONDS_IN_DAY: i64 = 86_400;
 const ORIGIN: DateTime = jiff::civil::datetime(1970, 1, 4, 0, 0, 0, 0);
 
 pub(in crate::expression) const DATE_VALUE: Eager =
-    Eager::new(&[Kind::Date], Kind::Date, |a| Ok(Value::Date(a.date(0).clock.date().into())));
+    Eager::new(&[Kind::Date], Kind::Date, &|a| Ok(Value::Date(a.date(0).clock.date().into())));
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    function("Year(date)", &[Kind::Date], Number, |a| Ok(part(a.date(0), Interval::Year))),
-    function("Month(date)", &[Kind::Date], Number, |a| Ok(part(a.date(0), Interval::Month))),
-    function("Day(date)", &[Kind::Date], Number, |a| Ok(part(a.date(0), Interval::Day))),
-    function("Hour(date)", &[Kind::Date], Number, |a| Ok(part(a.date(0), Interval::Hour))),
-    function("Minute(date)", &[Kind::Date], Number, |a| Ok(part(a.date(0), Interval::Minute))),
-    function("Second(date)", &[Kind::Date], Number, |a| Ok(part(a.date(0), Interval::Second))),
-    function("Weekday(date[, firstday])", &[Kind::Date, Number], Number, |a| {
+    function("Year(date)", &[Kind::Date], Number, &|a| Ok(part(a.date(0), Interval::Year))),
+    function("Month(date)", &[Kind::Date], Number, &|a| Ok(part(a.date(0), Interval::Month))),
+    function("Day(date)", &[Kind::Date], Number, &|a| Ok(part(a.date(0), Interval::Day))),
+    function("Hour(date)", &[Kind::Date], Number, &|a| Ok(part(a.date(0), Interval::Hour))),
+    function("Minute(date)", &[Kind::Date], Number, &|a| Ok(part(a.date(0), Interval::Minute))),
+    function("Second(date)", &[Kind::Date], Number, &|a| Ok(part(a.date(0), Interval::Second))),
+    function("Weekday(date[, firstday])", &[Kind::Date, Number], Number, &|a| {
         Ok(i64::from(a.date(0).clock.weekday().since(weekday(a, 1)?) + 1).into())
     }),
-    function("DatePart(interval, date)", &[Text, Kind::Date], Number, |a| {
+    function("DatePart(interval, date)", &[Text, Kind::Date], Number, &|a| {
         Ok(part(a.date(1), Interval::named(a.text(0))?))
     }),
-    function("DateAdd(interval, count, date)", &[Text, Number, Kind::Date], Kind::Date, |a| {
+    function("DateAdd(interval, count, date)", &[Text, Number, Kind::Date], Kind::Date, &|a| {
         a.date(2).plus(a.whole(1)?, Interval::named(a.text(0))?).map(Value::Date)
     }),
-    function("DateDiff(interval, from, to)", &[Text, Kind::Date, Kind::Date], Number, |a| {
+    function("DateDiff(interval, from, to)", &[Text, Kind::Date, Kind::Date], Number, &|a| {
         Ok(difference(Interval::named(a.text(0))?, a.date(1), a.date(2)).into())
     }),
-    function("DateSerial(year, month, day)", &[Number, Number, Number], Kind::Date, date_serial),
+    function("DateSerial(year, month, day)", &[Number, Number, Number], Kind::Date, &date_serial),
     DATE_VALUE.written("DateValue(date)"),
-    function("ToUtc(date)", &[Kind::Date], Kind::Date, to_utc),
-    function("MonthName(month[, abbreviate])", &[Number, Boolean], Text, |a| {
+    function("ToUtc(date)", &[Kind::Date], Kind::Date, &to_utc),
+    function("MonthName(month[, abbreviate])", &[Number, Boolean], Text, &|a| {
         let month = a.whole(0)?;
         let date = i8::try_from(month).ok().and_then(|month| Date::new(2000, month, 1).ok());
         name(a, date.ok_or_else(|| Fault::new(format!("there is no month {month}")))?, ["%B", "%b"])
     }),
-    function("WeekdayName(weekday[, abbreviate])", &[Number, Boolean], Text, |a| {
+    function("WeekdayName(weekday[, abbreviate])", &[Number, Boolean], Text, &|a| {
         let days = weekday(a, 0)?.to_sunday_zero_offset();
         name(a, Moment::from(ORIGIN.date()).plus(days.into(), Interval::Day)?.clock.date(), ["%A", "%a"])
     }),
@@ -68,14 +68,14 @@ pub(super) fn part(moment: Moment, interval: Interval) -> Value<'static> {
     i64::from(part).into()
 }
 
-fn date_serial<'a>(arguments: &Arguments<'a>) -> Outcome<'a> {
+fn date_serial<'a>(arguments: &Arguments<'_, 'a>) -> Outcome<'a> {
     let year = arguments.whole(0)?;
     if (0..100).contains(&year) {
         return Err(Fault::new(format!("the year {year} has no century"))
             .remedy(format!("give it in full, as in {}, or add 2000 to it", 2000 + year)));
     }
-    let year = Moment::from(Date::constant(0, 1, 1)).plus(year, Interval::Year)?;
-    let month = year.plus(arguments.whole(1)?.saturating_sub(1), Interval::Month)?;
+    let months = year.saturating_mul(12).saturating_add(arguments.whole(1)?.saturating_sub(1));
+    let month = Moment::from(Date::constant(0, 1, 1)).plus(months, Interval::Month)?;
     month.plus(arguments.whole(2)?.saturating_sub(1), Interval::Day).map(Value::Date)
 }
 
@@ -114,11 +114,11 @@ fn weekday(arguments: &Arguments, index: usize) -> Result<Weekday, Fault> {
     weekday.ok_or_else(|| Fault::new(format!("there is no weekday {number}")).remedy("Sunday is 1 and Saturday is 7"))
 }
 
-fn name<'a>(arguments: &Arguments<'a>, date: Date, formats: [&str; 2]) -> Outcome<'a> {
+fn name<'a>(arguments: &Arguments<'_, 'a>, date: Date, formats: [&str; 2]) -> Outcome<'a> {
     arguments.arena.text(|out| out.push_str(&date.strftime(formats[usize::from(arguments.is_true(1))]).to_string()))
 }
 
-fn to_utc<'a>(arguments: &Arguments<'a>) -> Outcome<'a> {
+fn to_utc<'a>(arguments: &Arguments<'_, 'a>) -> Outcome<'a> {
     let moment = arguments.date(0);
     let instant = moment.offset().and_then(|offset: Offset| offset.to_timestamp(moment.clock).ok());
     let instant = instant.ok_or_else(|| Fault::new("the date has no offset, so its time in UTC is unknown"))?;

@@ -9,9 +9,10 @@ use super::Arguments;
 use super::date::part;
 use super::number::places;
 use crate::diagnostic::quoted;
+use crate::expression::arena::Arena;
 use crate::expression::moment::{Interval, Moment};
 use crate::expression::number::{Number, Rounding};
-use crate::expression::value::{Arena, Fault, Kind, Outcome, Value};
+use crate::expression::value::{Fault, Kind, Outcome, Value};
 
 /// The digits of a number pattern such as `#,##0.00`.
 struct Digits {
@@ -21,9 +22,9 @@ struct Digits {
     grouped: bool,
 }
 
-pub(super) fn format<'a>(arguments: &Arguments<'a>) -> Outcome<'a> {
+pub(super) fn format<'a>(arguments: &Arguments<'_, 'a>) -> Outcome<'a> {
     let (pattern, arena) = (arguments.text(1), arguments.arena);
-    let text = arena.build(|out| match arguments.values[0] {
+    let text = arena.build(|out| match arguments.value(0) {
         Value::Number(number) => write_number(number, pattern, arena, out),
         other => match other.into_kind(Kind::Date, arena) {
             Ok(Value::Date(moment)) => write_date(moment, pattern, out),
@@ -34,7 +35,7 @@ pub(super) fn format<'a>(arguments: &Arguments<'a>) -> Outcome<'a> {
     text.map(Value::Text)
 }
 
-pub(super) fn format_number<'a>(arguments: &Arguments<'a>) -> Outcome<'a> {
+pub(super) fn format_number<'a>(arguments: &Arguments<'_, 'a>) -> Outcome<'a> {
     let places = if arguments.has(1) { arguments.count(1)? } else { 2 };
     let digits = Digits { least_whole: 1, least_places: places, most_places: places, grouped: true };
     arguments.arena.build(|out| digits.write(arguments.number(0), "", arguments.arena, out)).map(Value::Text)

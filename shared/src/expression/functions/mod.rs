@@ -9,16 +9,19 @@ mod text;
 
 use std::ops::RangeInclusive;
 
+use convert::Converters;
 pub(super) use convert::IS_NULL;
 pub(super) use date::DATE_VALUE;
 pub(super) use special::{Aggregate, Special};
 pub(super) use text::{IN_STR, IN_STR_FROM};
 
+use super::arena::Arena;
+use super::evaluate::{Places, Rows, View};
 use super::moment::Moment;
 use super::number::Number;
-use super::value::{Arena, Fault, Kind, Outcome, Value};
+use super::value::{Fault, Kind, Outcome, Value};
 
-const MAX_ARGUMENTS: usize = 6;
+pub(super) const MAX_ARGUMENTS: usize = 6;
 
 pub(super) const CONSTANTS: [(&str, Value); 13] = [
     ("True", Value::Boolean(true)),
@@ -55,13 +58,40 @@ pub(super) struct Eager {
     pub gives: Kind,
     /// Otherwise a null argument makes the result null.
     pub takes_null: bool,
-    pub call: Calculate,
+    pub call: &'static dyn Calculate,
 }
 
-type Calculate = for<'a> fn(&Arguments<'a>) -> Outcome<'a>;
+/// A function's own loop over a block of rows, into which it is compiled.
+pub(super) trait Calculate: Sync {
+    fn each<'a>(
+        &self,
+        values: [View<'_, 'a>; MAX_ARGUMENTS],
+        arena: &'a Arena,
+        rows: &mut Rows,
+        places: Places,
+        at: usize,
+    ) -> Vec<Value<'a>>;
+}
+
+impl<F: for<'a> Fn(&Arguments<'_, 'a>) -> Outcome<'a> + Sync> Calculate for F {
+    fn each<'a>(
+        &self,
+        values: [View<'_, 'a>; MAX_ARGUMENTS],
+        arena: &'a Arena,
+        rows: &mut Rows,
+        places: Places,
+        at: usize,
+    ) -> Vec<Value<'a>> {
+        let converters = &Converters::default();
+        rows.map(places, at, |place| self(&Arguments { values: &values, place, arena, converters }))
+    }
+}
 
 impl Eager {
-    const fn new(takes: &'static [Kind], gives: Kind, call: Calculate) -> Self {
+    const fn new<F>(takes: &'static [Kind], gives: Kind, call: &'static F) -> Self
+    where
+        F: for<'a> Fn(&Arguments<'_, 'a>) -> Outcome<'a> + Sync,
+    {
         Self { takes, gives, takes_null: false, call }
     }
 
@@ -70,7 +100,10 @@ impl Eager {
     }
 }
 
-const fn function(signature: &'static str, takes: &'static [Kind], gives: Kind, call: Calculate) -> Function {
+const fn function<F>(signature: &'static str, takes: &'static [Kind], gives: Kind, call: &'static F) -> Function
+where
+    F: for<'a> Fn(&Arguments<'_, 'a>) -> Outcome<'a> + Sync,
+{
     Eager::new(takes, gives, call).written(signature)
 }
 
@@ -104,38 +137,41 @@ pub fn signatures() -> impl Iterator<Item = &'static str> {
 }
 
 /// A call's values, already of the kinds that the function takes. One that was left out is null.
-pub(super) struct Arguments<'a> {
-    pub values: [Value<'a>; MAX_ARGUMENTS],
+pub(super) struct Arguments<'v, 'a> {
+    values: &'v [View<'v, 'a>; MAX_ARGUMENTS],
+    place: usize,
     arena: &'a Arena,
+    converters: &'v Converters<'a>,
 }
 
-impl<'a> Arguments<'a> {
-    #[inline]
-    pub fn new(arena: &'a Arena) -> Self {
-        Self { values: [Value::Null; MAX_ARGUMENTS], arena }
+impl<'a> Arguments<'_, 'a> {
+    #[inline(always)]
+    fn value(&self, index: usize) -> Value<'a> {
+        *self.values[index].at(self.place)
     }
 
+    #[inline(always)]
     fn has(&self, index: usize) -> bool {
-        !self.values[index].is_null()
+        !self.value(index).is_null()
     }
 
     #[inline(always)]
     fn text(&self, index: usize) -> &'a str {
-        if let Value::Text(text) = self.values[index] { text } else { "" }
+        self.value(index).as_text().unwrap_or_default()
     }
 
     #[inline(always)]
     fn number(&self, index: usize) -> Number<'a> {
-        if let Value::Number(number) = self.values[index] { number } else { Number::whole(0) }
+        if let Value::Number(number) = self.value(index) { number } else { Number::whole(0) }
     }
 
     #[inline(always)]
     fn date(&self, index: usize) -> Moment {
-        if let Value::Date(moment) = self.values[index] { moment } else { jiff::civil::Date::MIN.into() }
+        if let Value::Date(moment) = self.value(index) { moment } else { jiff::civil::Date::MIN.into() }
     }
 
     fn is_true(&self, index: usize) -> bool {
-        matches!(self.values[index], Value::Boolean(true))
+        matches!(self.value(index), Value::Boolean(true))
     }
 
     #[inline(always)]

@@ -3,9 +3,10 @@
 use std::cmp::Ordering;
 
 use super::{Body, Function};
+use crate::expression::arena::{Arena, within_limit};
 use crate::expression::number::Number;
 use crate::expression::operator::compare;
-use crate::expression::value::{Arena, Fault, Kind, Outcome, Value, within_limit};
+use crate::expression::value::{Fault, Kind, Outcome, Value};
 
 #[derive(Clone, Copy)]
 pub(in crate::expression) enum Special {

@@ -3,33 +3,34 @@
 use std::borrow::Cow;
 
 use super::{Arguments, Eager, Function, function};
+use crate::expression::arena::within_limit;
 use crate::expression::value::Kind::{Boolean, Number, Text};
-use crate::expression::value::{Fault, Outcome, Value, within_limit};
+use crate::expression::value::{Fault, Outcome, Value};
 
 pub(in crate::expression) static IN_STR: Eager =
-    Eager::new(&[Text, Text], Number, |a| Ok(position(a.text(0), a.text(1), 0)));
-pub(in crate::expression) static IN_STR_FROM: Eager = Eager::new(&[Number, Text, Text, Boolean], Number, |a| {
+    Eager::new(&[Text, Text], Number, &|a| Ok(position(a.text(0), a.text(1), 0)));
+pub(in crate::expression) static IN_STR_FROM: Eager = Eager::new(&[Number, Text, Text, Boolean], Number, &|a| {
     let [text, sought] = compared(a, 1, 3);
     Ok(position(&text, &sought, a.skipped(0)?))
 });
 
 pub(super) static FUNCTIONS: &[Function] = &[
-    function("Len(text)", &[Text], Number, |a| Ok(length(a.text(0)).into())),
-    function("Left(text, length)", &[Text, Number], Text, |a| Ok(Value::Text(split(a.text(0), a.count(1)?).0))),
-    function("Right(text, length)", &[Text, Number], Text, |a| {
+    function("Len(text)", &[Text], Number, &|a| Ok(length(a.text(0)).into())),
+    function("Left(text, length)", &[Text, Number], Text, &|a| Ok(Value::Text(split(a.text(0), a.count(1)?).0))),
+    function("Right(text, length)", &[Text, Number], Text, &|a| {
         let first = a.text(0).char_indices().rev().take(a.count(1)?).last();
         Ok(Value::Text(first.map_or("", |(start, _)| &a.text(0)[start..])))
     }),
-    function("Mid(text, start[, length])", &[Text, Number, Number], Text, |a| {
+    function("Mid(text, start[, length])", &[Text, Number, Number], Text, &|a| {
         let rest = split(a.text(0), a.skipped(1)?).1;
         Ok(Value::Text(if a.has(2) { split(rest, a.count(2)?).0 } else { rest }))
     }),
-    function("Trim(text)", &[Text], Text, |a| Ok(Value::Text(a.text(0).trim()))),
-    function("LTrim(text)", &[Text], Text, |a| Ok(Value::Text(a.text(0).trim_start()))),
-    function("RTrim(text)", &[Text], Text, |a| Ok(Value::Text(a.text(0).trim_end()))),
-    function("UCase(text)", &[Text], Text, |a| recased(a, str::make_ascii_uppercase, str::to_uppercase)),
-    function("LCase(text)", &[Text], Text, |a| recased(a, str::make_ascii_lowercase, str::to_lowercase)),
-    function("InStrRev(text, sought[, start][, compare])", &[Text, Text, Number, Boolean], Number, |a| {
+    function("Trim(text)", &[Text], Text, &|a| Ok(Value::Text(a.text(0).trim()))),
+    function("LTrim(text)", &[Text], Text, &|a| Ok(Value::Text(a.text(0).trim_start()))),
+    function("RTrim(text)", &[Text], Text, &|a| Ok(Value::Text(a.text(0).trim_end()))),
+    function("UCase(text)", &[Text], Text, &|a| recased(a, str::make_ascii_uppercase, str::to_uppercase)),
+    function("LCase(text)", &[Text], Text, &|a| recased(a, str::make_ascii_lowercase, str::to_lowercase)),
+    function("InStrRev(text, sought[, start][, compare])", &[Text, Text, Number, Boolean], Number, &|a| {
         let [text, sought] = compared(a, 0, 3);
         let searched = if a.whole_or(2, -1)? == -1 { &text } else { split(&text, a.count(2)?).0 };
         Ok(searched.rfind(&*sought).map_or(0, |start| length(&searched[..start]) + 1).into())
@@ -38,35 +39,35 @@ pub(super) static FUNCTIONS: &[Function] = &[
         "Replace(text, sought, replacement[, start][, count][, compare])",
         &[Text, Text, Text, Number, Number, Boolean],
         Text,
-        replace,
+        &replace,
     ),
-    function("StrComp(first, second[, compare])", &[Text, Text, Boolean], Number, |a| {
+    function("StrComp(first, second[, compare])", &[Text, Text, Boolean], Number, &|a| {
         let [first, second] = compared(a, 0, 2);
         Ok((first.cmp(&second) as i64).into())
     }),
-    function("StrReverse(text)", &[Text], Text, |a| a.arena.text(|out| out.extend(a.text(0).chars().rev()))),
-    function("StartsWith(text, start)", &[Text, Text], Boolean, |a| {
+    function("StrReverse(text)", &[Text], Text, &|a| a.arena.text(|out| out.extend(a.text(0).chars().rev()))),
+    function("StartsWith(text, start)", &[Text, Text], Boolean, &|a| {
         Ok(Value::Boolean(a.text(0).starts_with(a.text(1))))
     }),
-    function("EndsWith(text, end)", &[Text, Text], Boolean, |a| Ok(Value::Boolean(a.text(0).ends_with(a.text(1))))),
-    function("SplitPart(text, separator, position)", &[Text, Text, Number], Text, |a| {
+    function("EndsWith(text, end)", &[Text, Text], Boolean, &|a| Ok(Value::Boolean(a.text(0).ends_with(a.text(1))))),
+    function("SplitPart(text, separator, position)", &[Text, Text, Number], Text, &|a| {
         Ok(a.text(0).split(a.text(1)).nth(a.skipped(2)?).map_or(Value::Null, Value::Text))
     }),
-    function("Space(count)", &[Number], Text, |a| padded(a, "", a.count(0)?, " ", "")),
-    function("String(count, character)", &[Number, Text], Text, |a| padded(a, "", a.count(0)?, a.text(1), "")),
-    function("PadLeft(text, length[, character])", &[Text, Number, Text], Text, |a| {
+    function("Space(count)", &[Number], Text, &|a| padded(a, "", a.count(0)?, " ", "")),
+    function("String(count, character)", &[Number, Text], Text, &|a| padded(a, "", a.count(0)?, a.text(1), "")),
+    function("PadLeft(text, length[, character])", &[Text, Number, Text], Text, &|a| {
         padded(a, "", shortfall(a)?, a.text(2), a.text(0))
     }),
-    function("PadRight(text, length[, character])", &[Text, Number, Text], Text, |a| {
+    function("PadRight(text, length[, character])", &[Text, Number, Text], Text, &|a| {
         padded(a, a.text(0), shortfall(a)?, a.text(2), "")
     }),
-    function("Chr(code)", &[Number], Text, |a| {
+    function("Chr(code)", &[Number], Text, &|a| {
         let code = a.whole(0)?;
         let character = u32::try_from(code).ok().and_then(char::from_u32);
         let character = character.ok_or_else(|| Fault::new(format!("no character has the code {code}")))?;
         a.arena.text(|out| out.push(character))
     }),
-    function("Asc(text)", &[Text], Number, |a| {
+    function("Asc(text)", &[Text], Number, &|a| {
         Ok(a.text(0).chars().next().map_or(Value::Null, |first| i64::from(u32::from(first)).into()))
     }),
 ];
@@ -87,7 +88,7 @@ fn position(text: &str, sought: &str, skipped: usize) -> Value<'static> {
 }
 
 /// The arguments at `first` and after it, in one letter case if the one at `compare` asks for that.
-fn compared<'a>(arguments: &Arguments<'a>, first: usize, compare: usize) -> [Cow<'a, str>; 2] {
+fn compared<'a>(arguments: &Arguments<'_, 'a>, first: usize, compare: usize) -> [Cow<'a, str>; 2] {
     [first, first + 1].map(|index| folded(arguments.text(index), arguments.is_true(compare)))
 }
 
@@ -97,19 +98,18 @@ fn folded(text: &str, ignore_case: bool) -> Cow<'_, str> {
     if ignore_case { text.chars().map(fold).collect() } else { text.into() }
 }
 
-fn recased<'a>(arguments: &Arguments<'a>, ascii: fn(&mut str), unicode: fn(&str) -> String) -> Outcome<'a> {
+#[inline(always)]
+fn recased<'a>(arguments: &Arguments<'_, 'a>, ascii: fn(&mut str), unicode: fn(&str) -> String) -> Outcome<'a> {
     let text = arguments.text(0);
-    arguments.arena.text(|out| {
-        if text.is_ascii() {
-            out.push_str(text);
-            ascii(out);
-        } else {
-            out.push_str(&unicode(text));
-        }
-    })
+    if !text.is_ascii() {
+        return arguments.arena.copy(&unicode(text)).map(|text| Value::Text(text));
+    }
+    let copy = arguments.arena.copy(text)?;
+    ascii(copy);
+    Ok(Value::Text(copy))
 }
 
-fn replace<'a>(arguments: &Arguments<'a>) -> Outcome<'a> {
+fn replace<'a>(arguments: &Arguments<'_, 'a>) -> Outcome<'a> {
     let text = split(arguments.text(0), arguments.skipped(3)?).1;
     let [searched, sought] = [text, arguments.text(1)].map(|text| folded(text, arguments.is_true(5)));
     let most = if sought.is_empty() { 0 } else { usize::try_from(arguments.whole_or(4, -1)?).unwrap_or(usize::MAX) };
@@ -130,7 +130,7 @@ fn shortfall(arguments: &Arguments) -> Result<usize, Fault> {
     Ok(arguments.count(1)?.saturating_sub(arguments.text(0).chars().count()))
 }
 
-fn padded<'a>(arguments: &Arguments<'a>, before: &str, count: usize, filler: &str, after: &str) -> Outcome<'a> {
+fn padded<'a>(arguments: &Arguments<'_, 'a>, before: &str, count: usize, filler: &str, after: &str) -> Outcome<'a> {
     within_limit(count)?;
     let filler = std::iter::repeat_n(filler.chars().next().unwrap_or(' '), count);
     arguments.arena.text(|out| out.extend(before.chars().chain(filler).chain(after.chars())))

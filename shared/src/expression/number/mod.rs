@@ -9,8 +9,10 @@ use num_bigint::BigInt;
 pub(crate) use decimal::Rounding;
 use decimal::{Decimal, Units};
 
-use super::value::{Arena, Fault};
+use super::arena::Arena;
+use super::value::Fault;
 use crate::diagnostic::grouped;
+use crate::value::Numeral;
 
 /// The most digits on either side of the point, so that `1e999999999` can't use all memory.
 pub const MAX_DIGITS: u32 = 1_000;
@@ -63,39 +65,23 @@ impl<'a> Number<'a> {
     /// Reads digits with an optional minus sign, point and exponent.
     #[inline(always)]
     pub fn parse(text: &'a str) -> Option<Self> {
-        Self::parse_short(text).map(|(units, scale)| Self::short(units, scale)).or_else(|| Self::parse_long(text))
+        Self::parse_short(text).or_else(|| Self::parse_long(text))
     }
 
+    /// Reads a number that has few digits and no exponent.
     #[inline(always)]
-    pub fn short(units: i64, scale: u8) -> Self {
-        Self::Small { units: Packed(units.into()), scale }
-    }
-
-    /// The units and scale of a number that has few digits and no exponent.
-    #[inline(always)]
-    pub fn parse_short(text: &str) -> Option<(i64, u8)> {
-        let digits = text.strip_prefix('-').unwrap_or(text);
-        let (mut units, mut point) = (0_i64, None);
-        for (index, byte) in digits.bytes().enumerate() {
-            match byte {
-                b'0'..=b'9' if index < 18 => units = units * 10 + i64::from(byte - b'0'),
-                b'.' if point.is_none() => point = Some(index),
-                _ => return None,
-            }
-        }
-        let units = if digits.len() < text.len() { -units } else { units };
-        let scale = point.map_or(0, |point| digits.len() - point - 1) as u8;
-        (digits.len() > usize::from(point.is_some())).then_some((units, scale))
+    pub fn parse_short(text: &str) -> Option<Self> {
+        Numeral::short(text).map(|(units, scale)| Self::Small { units: Packed(units.into()), scale })
     }
 
     fn parse_long(text: &'a str) -> Option<Self> {
-        let spelling = Spelling::of(text)?;
-        if spelling.exponent.is_some() || spelling.whole.len() + spelling.fraction.len() > SMALL_DIGITS {
+        let numeral = Numeral::of(text)?;
+        if numeral.exponent.is_some() || numeral.whole.len() + numeral.fraction.len() > SMALL_DIGITS {
             return Some(Self::Large(text));
         }
-        let units = spelling.digits().fold(0, |units, digit| units * 10 + i128::from(digit));
-        let units = Packed(if spelling.negative { -units } else { units });
-        Some(Self::Small { units, scale: spelling.fraction.len() as u8 })
+        let units = numeral.digits().fold(0, |units, digit| units * 10 + i128::from(digit));
+        let units = Packed(if numeral.negative { -units } else { units });
+        Some(Self::Small { units, scale: numeral.fraction.len() as u8 })
     }
 
     #[inline(always)]
@@ -115,7 +101,7 @@ impl<'a> Number<'a> {
     fn large(self) -> Result<Decimal<BigInt>, Fault> {
         match self {
             Self::Small { units, scale } => Ok(Decimal { units: { units.0 }.into(), scale: scale.into() }),
-            Self::Large(text) => Spelling::of(text).and_then(Spelling::expanded).ok_or_else(too_long),
+            Self::Large(text) => Numeral::of(text).and_then(expanded).ok_or_else(too_long),
         }
     }
 
@@ -150,16 +136,9 @@ impl<'a> Number<'a> {
     pub fn sign(self) -> i64 {
         match self {
             Self::Small { units, .. } => { units.0 }.signum() as i64,
-            Self::Large(text) => match Spelling::of(text).filter(|spelling| spelling.digits().any(|digit| digit > 0)) {
-                Some(spelling) => {
-                    if spelling.negative {
-                        -1
-                    } else {
-                        1
-                    }
-                }
-                None => 0,
-            },
+            Self::Large(text) => Numeral::of(text)
+                .filter(|numeral| numeral.digits().any(|digit| digit > 0))
+                .map_or(0, |numeral| if numeral.negative { -1 } else { 1 }),
         }
     }
 
@@ -286,37 +265,13 @@ fn too_long() -> Fault {
     Fault::new(format!("arithmetic is limited to {} digits on each side of the point", grouped(MAX_DIGITS.into())))
 }
 
-/// The parts of a number's text.
-struct Spelling<'t> {
-    negative: bool,
-    whole: &'t str,
-    fraction: &'t str,
-    exponent: Option<&'t str>,
-}
-
-impl<'t> Spelling<'t> {
-    fn of(text: &'t str) -> Option<Self> {
-        let unsigned = text.strip_prefix('-').unwrap_or(text);
-        let (mantissa, exponent) = unsigned.split_once(['e', 'E']).map_or((unsigned, None), |(m, e)| (m, Some(e)));
-        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-        let power = exponent.map_or("0", |exponent| exponent.strip_prefix(['+', '-']).unwrap_or(exponent));
-        let all_digits = [whole, fraction, power].iter().all(|part| part.bytes().all(|byte| byte.is_ascii_digit()));
-        let complete = whole.len() + fraction.len() > 0 && !power.is_empty();
-        (all_digits && complete).then_some(Self { negative: unsigned.len() < text.len(), whole, fraction, exponent })
+fn expanded(numeral: Numeral) -> Option<Decimal<BigInt>> {
+    let exponent = i64::from(i32::try_from(numeral.power()?).ok()?);
+    let (whole, scale) = (numeral.whole.len() as i64 + exponent, numeral.fraction.len() as i64 - exponent);
+    if whole.max(scale) > MAX_DIGITS.into() {
+        return None;
     }
-
-    fn digits(&self) -> impl Iterator<Item = u8> {
-        self.whole.bytes().chain(self.fraction.bytes()).map(|byte| byte - b'0')
-    }
-
-    fn expanded(self) -> Option<Decimal<BigInt>> {
-        let exponent = i64::from(self.exponent.map_or(Ok(0), str::parse::<i32>).ok()?);
-        let (whole, scale) = (self.whole.len() as i64 + exponent, self.fraction.len() as i64 - exponent);
-        if whole.max(scale) > MAX_DIGITS.into() {
-            return None;
-        }
-        let size = self.digits().fold(BigInt::ZERO, |units, digit| units * 10_u32 + u32::from(digit));
-        let units = if self.negative { -size } else { size } * BigInt::ten_to(u32::try_from(-scale).unwrap_or(0))?;
-        Some(Decimal { units, scale: u32::try_from(scale).unwrap_or(0) })
-    }
+    let size = numeral.digits().fold(BigInt::ZERO, |units, digit| units * 10_u32 + u32::from(digit));
+    let units = if numeral.negative { -size } else { size } * BigInt::ten_to(u32::try_from(-scale).unwrap_or(0))?;
+    Some(Decimal { units, scale: u32::try_from(scale).unwrap_or(0) })
 }

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use crate::value::Numeral;
+
 /// A number as `0.digits × 10^scale`, its digits still in the two runs that the point divided them into.
 #[derive(Clone, Copy)]
 pub struct Exact<'a> {
@@ -12,22 +14,16 @@ pub struct Exact<'a> {
 
 impl<'a> Exact<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-        let (digits, exponent) = unsigned.split_once(['e', 'E']).unwrap_or((unsigned, "0"));
-        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-        if whole.len() + fraction.len() == 0 || !whole.bytes().chain(fraction.bytes()).all(|c| c.is_ascii_digit()) {
-            return None;
-        }
+        let numeral = Numeral::of(text.strip_prefix('+').filter(|rest| !rest.starts_with('-')).unwrap_or(text))?;
+        let Numeral { negative, whole, fraction, .. } = numeral;
         let whole = whole.trim_start_matches('0');
         let significant = if whole.is_empty() { fraction.trim_start_matches('0') } else { fraction };
         let places = whole.len() as i128 - (fraction.len() - significant.len()) as i128;
-        let scale = i128::from(exponent.parse::<i64>().ok()?) + places;
+        let scale = i128::from(numeral.power()?) + places;
         let fraction = significant.trim_end_matches('0');
         Some(match [if fraction.is_empty() { whole.trim_end_matches('0') } else { whole }, fraction] {
             digits @ ["", ""] => Self { sign: Ordering::Equal, scale: 0, digits },
-            digits => {
-                Self { sign: if text.starts_with('-') { Ordering::Less } else { Ordering::Greater }, scale, digits }
-            }
+            digits => Self { sign: if negative { Ordering::Less } else { Ordering::Greater }, scale, digits },
         })
     }
 
