@@ -6,7 +6,8 @@ use crate::definition::{Definition, Format};
 use crate::detect;
 use crate::diagnostic::{Diagnostic, Result, Severity, quoted};
 use crate::input::Document;
-use crate::path::diagnose;
+use crate::path::{OwnedTree, diagnose};
+use crate::service::Complaint;
 use crate::summary::{Summary, Survey};
 
 /// How much of a run's input is read again to explain a field or a child transaction.
@@ -66,7 +67,8 @@ impl Sample {
     }
 }
 
-/// Checks a document that gave no root rows. An empty list is fine, but not an entry point that misses the data.
+/// Checks a document that gave no root rows. An empty list is fine, but not an error in its place, nor an entry point that
+/// misses the data.
 pub(super) fn check_empty(
     definition: &Definition,
     plan: &Plan,
@@ -74,11 +76,31 @@ pub(super) fn check_empty(
     is_later_page: bool,
 ) -> Result<()> {
     let summary = Summary::of(std::slice::from_ref(document))?;
+    if !is_later_page && !detect::holds_data(&summary, true) {
+        refuse_error_reply(definition, document)?;
+    }
     if detect::reaches(plan.entry_point(), &summary) || !detect::holds_data(&summary, is_later_page) {
         return Ok(());
     }
     let error = detect::explain_absence(definition, &summary);
     Err(Diagnostic { message: format!("in {}, {}", quoted(&document.name), error.message), ..error })
+}
+
+/// A script that saves a service's reply also saves its errors, and many of those come with an empty list.
+#[inline(never)]
+fn refuse_error_reply(definition: &Definition, document: &Document) -> Result<()> {
+    if document.size() > SAMPLE_BYTES {
+        return Ok(());
+    }
+    let reply = OwnedTree::parse(definition.format, &document.name, document.text()?)?;
+    match Complaint::of(reply.tree(), definition.format, Some(&definition.entry_point)) {
+        Some(Complaint { message, is_of_a_resource: false, .. }) => {
+            let words = if message.is_empty() { message } else { format!(": {message}") };
+            Err(Diagnostic::error(format!("{} has no records, and reports an error{words}", quoted(&document.name)))
+                .with_remedy("mend the request and fetch it again; to read the error itself, start at the top"))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub(super) fn other_format(found: Format) -> &'static str {

@@ -16,6 +16,7 @@ mod transport;
 pub mod wire;
 
 pub use behaviour::Behaviour;
+pub(crate) use complaint::Complaint;
 pub use jiff::Timestamp;
 pub use message::{BodyKind, Head, Headers, Method, Reply, Request, header, is_absolute};
 pub(crate) use paging::Flaws;
