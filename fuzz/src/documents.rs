@@ -21,9 +21,7 @@ pub fn check_document(format: Format, bytes: &[u8]) {
     let Ok(summary) = summary else {
         return assert!(serde_json::from_slice::<serde_json::Value>(bytes).is_err(), "serde_json accepts it");
     };
-    // The stream passes over faults in markup that holds no data, which roxmltree refuses.
-    let has_tree = Tree::parse(format, "input", &document.text().unwrap()).is_ok();
-    assert!(has_tree || format == Format::Xml);
+    Tree::parse(format, "input", &document.text().unwrap()).expect("a tree takes what the stream takes");
 
     let Ok(detection) = detect::detect(&summary, &detect::Options::default()) else { return };
     let definition = detection.definition;
@@ -36,7 +34,7 @@ pub fn check_document(format: Format, bytes: &[u8]) {
     assert_eq!(rows(&definition, &trickled, OnMisfit::Fail).as_ref(), Ok(&streamed), "the window matters");
 
     // A filter takes the reader to trees of records, and `..` to a tree of the document.
-    for path in ["*[absent]/absent", "../absent"].into_iter().filter(|_| has_tree) {
+    for path in ["*[absent]/absent", "../absent"] {
         let mut definition = definition.clone();
         definition.transactions[0].fields.push(Field::new("Added by the fuzzer", FieldType::Text, path));
         let mut on_trees = rows(&definition, &trickled, OnMisfit::Fail).expect("trees read what the stream reads");

@@ -128,7 +128,7 @@ const BRANCHING: [&str; 12] = [
     r#"First(6 / %m, "Lines") & "|" & Last(6 / %m, "Lines")"#,
     r#"IIf(%n > 1, Concatenate(%n / %m, "Lines", %t), "few")"#,
     r#"Count("Lines", %m > %n) + Maximum(%m, "Lines")"#,
-    r#"Len(Replace(Space(1000), " ", Space(%n * 400)) & %t)"#,
+    r#"Len(Replace(Space(1000), " ", Space(%n * 400))) + Len(%t)"#,
 ];
 
 #[test]

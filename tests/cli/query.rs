@@ -45,3 +45,12 @@ fn a_bad_path_or_a_mixed_batch_fails() {
         assert!(outcome.status == 1 && outcome.messages.contains(message), "{outcome:?}");
     }
 }
+
+#[test]
+fn a_repeated_key_is_named() {
+    let folder = Folder::with(&[("in.json", r#"{"rows": [{"a": 1, "a": 2}]}"#)]);
+    for path in ["/rows[a>0]/a", "/rows[../rows]/a"] {
+        let outcome = folder.run(&format!("query {path} in.json"));
+        assert!(outcome.out == "2\n" && outcome.messages.contains("`a` comes twice"), "{outcome:?}");
+    }
+}

@@ -61,7 +61,7 @@ impl Tree<'_> {
     pub(crate) fn plain_text(&self, node: Node) -> Option<Cow<'_, str>> {
         match &self.0 {
             Content::Json(tree) => tree.text(node.index).map(Cow::from),
-            Content::Xml(tree) => tree.markup(node).is_none().then(|| tree.value(node))?,
+            Content::Xml(tree) => (!tree.holds_elements(node)).then(|| tree.value(node))?,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::jpath::{self, JsonTree, Kind, json_string};
 use super::xpath::{self, Context, Value, XmlTree};
-use super::{Loader, Path, Syntax, with_sure_line_ends};
+use super::{Loader, Path, Syntax};
 use crate::definition::Format;
 use crate::diagnostic::Result;
 
@@ -31,7 +31,7 @@ impl Node {
         Self { index, part: 0 }
     }
 
-    /// Counts JSON values in the order they start, from 0. In XML it is roxmltree's id; an attribute has its element's.
+    /// Counts values or nodes in the order they start, from 0. An attribute has its element's.
     pub fn index(self) -> usize {
         self.index as usize
     }
@@ -73,6 +73,10 @@ impl<'a> Tree<'a> {
             Content::Json(_) => self.root(),
             Content::Xml(tree) => tree.root_element(),
         }
+    }
+
+    pub(crate) fn may_repeat_keys(&self) -> bool {
+        matches!(&self.0, Content::Json(tree) if tree.may_repeat_keys)
     }
 
     /// Appends the nodes that `path` leads to from `context`, in document order.
@@ -186,7 +190,7 @@ pub struct OwnedTree(TextAndTree);
 
 impl OwnedTree {
     pub fn parse(format: Format, source: &str, text: String) -> Result<Self> {
-        TextAndTree::try_new(with_sure_line_ends(format, text), |text| Tree::parse(format, source, text)).map(Self)
+        TextAndTree::try_new(text, |text| Tree::parse(format, source, text)).map(Self)
     }
 
     pub fn tree(&self) -> &Tree<'_> {

@@ -7,9 +7,10 @@ use crate::diagnostic::{Diagnostic, Result, quoted};
 use crate::input::Document;
 use crate::path::{Loader, OwnedTree, Path};
 use crate::scan::Scanner;
+use crate::summary::Summary;
 
-/// Gives `found` each result of `path` in `document` as one line of JSON, in document order.
-pub fn query(path: &Path, document: &Document, mut found: impl FnMut(String) -> Result<()>) -> Result<()> {
+/// Gives `found` each result of `path` in `document` as one line of JSON, in document order. Returns any warnings.
+pub fn query(path: &Path, document: &Document, mut found: impl FnMut(String) -> Result<()>) -> Result<Vec<Diagnostic>> {
     let format = document.format()?;
     if format != path.format() {
         let name = quoted(&document.name);
@@ -31,11 +32,13 @@ pub fn query(path: &Path, document: &Document, mut found: impl FnMut(String) -> 
                 records.into_iter().flat_map(|(node, _)| tree.query(rest, node)).try_for_each(&mut found)
             })?;
             if !goes_on {
-                return Ok(());
+                return Ok(stream.repeats.warnings());
             }
         }
     }
     let whole = OwnedTree::parse(plan.format, &document.name, document.text()?)?;
     let tree = whole.tree();
-    tree.roots().into_iter().flat_map(|root| tree.query(path, root)).try_for_each(found)
+    tree.roots().into_iter().flat_map(|root| tree.query(path, root)).try_for_each(found)?;
+    let summary = tree.may_repeat_keys().then(|| Summary::of(std::slice::from_ref(document)).ok()).flatten();
+    Ok(summary.map_or_else(Vec::new, |summary| summary.diagnostics))
 }

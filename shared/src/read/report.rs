@@ -10,13 +10,17 @@ pub(super) fn gather(reader: &Reader) -> Result<Vec<Diagnostic>> {
     if let Some(error) = diagnostics.iter().find(|diagnostic| diagnostic.severity == Severity::Error) {
         return Err(error.clone());
     }
-    let subjects = diagnostics.iter().filter_map(|diagnostic| diagnostic.subject.as_deref());
+    // A new path for a transaction changes what all its fields match.
+    let subjects = diagnostics.iter().filter_map(|diagnostic| {
+        diagnostic.subject.as_deref().filter(|subject| subject.field.is_some() || diagnostic.fix.is_some())
+    });
     let explained: Vec<Subject> = subjects.cloned().collect();
     diagnostics.extend(reader.stream.repeats.warnings());
     let fields = definition.transactions.iter().flat_map(|one| one.fields.iter().map(move |field| (one, field)));
     for ((transaction, field), cells) in fields.zip(&reader.rows().fields) {
-        let is_this =
-            |known: &Subject| known.transaction == transaction.name && known.field.as_ref() == Some(&field.name);
+        let is_this = |known: &Subject| {
+            known.transaction == transaction.name && known.field.as_ref().is_none_or(|name| *name == field.name)
+        };
         if cells.several > 0 && !explained.iter().any(is_this) && !accepts_several(transaction, field) {
             diagnostics.push(several(transaction, field, cells.several));
         }

@@ -8,7 +8,7 @@ use super::stream::{Extracts, Stream};
 use crate::definition::{Format, Namespaces};
 use crate::diagnostic::Result;
 use crate::input::Document;
-use crate::path::{Loader, Node, OwnedTree, Path, Role, Tree, with_sure_line_ends};
+use crate::path::{Loader, Node, OwnedTree, Path, Role, Tree};
 use crate::value::Scalar;
 
 /// How many root records of a whole document go into one round of batches.
@@ -102,8 +102,7 @@ pub(super) fn take_records(
     // The stream's own rows only serve to find the records.
     _ = stream.rows.take(&document.name, false);
     let Some((text, tops)) = stream.extracts.as_mut().and_then(Extracts::take) else { return Ok(()) };
-    let text = with_sure_line_ends(format, text);
-    let tree = loader.scanned(format, &text)?;
+    let tree = loader.load(format, &document.name, &text)?;
     let mut nodes = tree.roots();
     if format == Format::Xml {
         let path = Path::parse(Format::Xml, Extracts::XML_RECORDS, &Namespaces::new(), Role::Records)?;

@@ -9,6 +9,8 @@ mod repeats;
 mod whole;
 mod xml;
 
+use std::ops::Range;
+
 pub(crate) use places::{Link, PlaceId, Places, TOP};
 pub(crate) use repeats::Repeats;
 pub(crate) use whole::scan_text;
@@ -50,24 +52,37 @@ pub(crate) trait Visitor {
     /// Whether a new name gets a place of its own. Names that are data must not, or memory would grow with them.
     fn admit(&mut self, places: &Places, parent: PlaceId, namespace: &str, local: &str) -> bool;
     /// Called for each place but [`TOP`], before it is used.
-    fn added(&mut self, places: &Places, place: PlaceId);
+    fn added(&mut self, _places: &Places, _place: PlaceId) {}
     /// How many leading items of a list, whose first item starts with `first`, get places of their own.
-    fn positions(&mut self, places: &Places, list: PlaceId, first: u8) -> u32;
+    fn positions(&mut self, _places: &Places, _list: PlaceId, _first: u8) -> u32 {
+        0
+    }
     /// This name was met before in this object or element, at offset `earlier`.
-    fn repeated(&mut self, places: &Places, spot: &Spot, earlier: u64, adjacent: bool);
+    fn repeated(&mut self, _places: &Places, _spot: &Spot, _earlier: u64, _adjacent: bool) {}
     /// A plain JSON value or an attribute.
     fn value(&mut self, places: &Places, spot: &Spot, end: u64, scalar: Scalar, text: &str);
-    /// Stands for `open`, `text` and `close` of most elements that have only text.
-    fn leaf(&mut self, places: &Places, spot: &Spot, end: u64, trimmed: &str, text: &str);
     fn open(&mut self, places: &Places, spot: &Spot, container: Container);
     /// `children` counts items, members or child elements.
     fn close(&mut self, place: PlaceId, container: Container, end: u64, children: u64);
+    /// Most elements that have only text come whole.
+    #[inline]
+    fn leaf(&mut self, places: &Places, spot: &Spot, end: u64, _trimmed: &str, text: &str) {
+        self.open(places, spot, Container::Element);
+        self.text(text);
+        self.close(spot.place, Container::Element, end, 0);
+    }
     /// Part of the text in the open element. One piece may come in several parts.
-    fn text(&mut self, text: &str);
+    fn text(&mut self, _text: &str) {}
     /// Whether the space before a tag must be visited as text.
-    fn wants_space(&self) -> bool;
-    /// A comment or processing instruction, which ends a piece of text.
-    fn gap(&mut self) {}
+    fn wants_space(&self) -> bool {
+        true
+    }
+    /// How the element or attribute that comes next is `written`, with its prefix.
+    fn named<'t>(&mut self, _places: &Places, _place: PlaceId, _written: impl FnOnce() -> &'t str) {}
+    /// Where the open element's end tag stands in `text`, before it is closed.
+    fn end_tag(&mut self, _text: &str, _tag: Range<usize>) {}
+    /// A comment, processing instruction or DOCTYPE, which ends a piece of text.
+    fn gap(&mut self, _markup: &str) {}
     /// A namespace declaration, before the element that bears it.
     fn declared(&mut self, _prefix: &str, _uri: &str) {}
     /// All of this text has been visited.

@@ -20,7 +20,7 @@ impl Repeats {
         if self.found.len() < MOST_NAMED && self.found.iter().all(|known| known.place != spot.place) {
             let key = quoted(&places[spot.place].name.local);
             let warning =
-                Diagnostic::warning(format!("the key {key} comes twice in one object, and the last one wins"));
+                Diagnostic::warning(format!("the key {key} comes twice in one object, and a field takes the last"));
             self.warnings.push(warning.with_remedy("if both values matter, have the source write them as a list"));
             self.found.push(*spot);
         }

@@ -48,7 +48,7 @@ const ENGINE_REST: Part = Part {
         "core::num::imp::flt2dec",
         "jiff::fmt::strtime",
         "num_bigint",
-        "roxmltree",
+        "pleach_core::path::xpath::document",
         // Mistakes, repeated keys and formats.
         "&jiff",
         "core::fmt::builders",

@@ -2,6 +2,7 @@
 
 mod compare;
 mod evaluate;
+mod fill;
 mod number;
 mod parse;
 mod tree;

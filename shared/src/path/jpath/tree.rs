@@ -10,6 +10,7 @@ use hashbrown::HashTable;
 
 use super::evaluate::Remembered;
 use crate::path::memo::Memo;
+use crate::path::texts::{Span, Texts};
 
 /// From this many keys on, an object is searched through an index.
 const WIDE: u32 = 32;
@@ -27,13 +28,6 @@ pub enum Kind {
     Object,
 }
 
-/// Some bytes of the source, or of the unescaped strings that follow it.
-#[derive(Clone, Copy, Default)]
-struct Span {
-    start: u32,
-    length: u32,
-}
-
 struct Entry {
     kind: Kind,
     key: Span,
@@ -46,8 +40,7 @@ struct Entry {
 }
 
 pub struct JsonTree<'a> {
-    source: &'a str,
-    unescaped: String,
+    texts: Texts<'a>,
     entries: Vec<Entry>,
     /// The list or object that is being filled.
     open: Option<Id>,
@@ -65,8 +58,7 @@ impl<'a> JsonTree<'a> {
     /// An empty tree, whose texts are borrowed from `source` where they lie within it.
     pub fn new(source: &'a str) -> Self {
         Self {
-            source,
-            unescaped: String::new(),
+            texts: Texts::new(source),
             entries: Vec::with_capacity(source.len() / 16),
             open: None,
             key: Span::default(),
@@ -80,14 +72,14 @@ impl<'a> JsonTree<'a> {
 
     /// Names the next value.
     pub fn push_key(&mut self, key: &str) {
-        self.key = self.keep(key);
+        self.key = self.texts.keep(key);
     }
 
     /// Adds a value. A list or an object takes all that follows, until it is closed.
     #[inline]
     pub fn push(&mut self, kind: Kind, text: &str) {
         let id = self.entries.len() as Id;
-        let text = self.keep(text);
+        let text = self.texts.keep(text);
         self.entries.push(Entry { kind, key: self.key, text, parent: self.open.unwrap_or(id), end: id + 1 });
         if let Some(parent) = self.open {
             self.entries[parent as usize].text.length += 1;
@@ -97,28 +89,10 @@ impl<'a> JsonTree<'a> {
         }
     }
 
-    pub fn close(&mut self) {
+    pub fn end_container(&mut self) {
         if let Some(id) = self.open {
             self.entries[id as usize].end = self.entries.len() as Id;
             self.open = self.parent(id);
-        }
-    }
-
-    fn keep(&mut self, text: &str) -> Span {
-        let mut start = text.as_ptr().addr().wrapping_sub(self.source.as_ptr().addr());
-        if start >= self.source.len() {
-            start = self.source.len() + self.unescaped.len();
-            self.unescaped += text;
-        }
-        Span { start: start as u32, length: text.len() as u32 }
-    }
-
-    #[inline]
-    fn spanned(&self, span: Span) -> &str {
-        let (start, length) = (span.start as usize, span.length as usize);
-        match start.checked_sub(self.source.len()) {
-            Some(start) => &self.unescaped[start..start + length],
-            None => &self.source[start..start + length],
         }
     }
 
@@ -133,7 +107,7 @@ impl<'a> JsonTree<'a> {
     /// The text of a value that is not null, a list or an object.
     pub fn text(&self, id: Id) -> Option<&str> {
         let entry = self.entry(id);
-        matches!(entry.kind, Kind::Boolean | Kind::Number | Kind::Text).then(|| self.spanned(entry.text))
+        matches!(entry.kind, Kind::Boolean | Kind::Number | Kind::Text).then(|| self.texts.get(entry.text))
     }
 
     /// The number of values in this one, itself included.
@@ -170,7 +144,7 @@ impl<'a> JsonTree<'a> {
     }
 
     fn own_key(&self, member: Id) -> &str {
-        self.spanned(self.entry(member).key)
+        self.texts.get(self.entry(member).key)
     }
 
     fn siblings(&self, first: Id, end: Id) -> impl Iterator<Item = Id> {

@@ -1,18 +1,18 @@
-//! XPath's view of a roxmltree document: seven kinds of node, and thirteen axes between them.
+//! XPath's view of a document: seven kinds of node, and thirteen axes between them.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::iter::successors;
 use std::ops::{ControlFlow, Range};
 
-use foldhash::HashMap;
-use roxmltree::{Document, NodeId, NodeType};
+use foldhash::{HashMap, HashSet};
 
+use super::document::{Attribute, Document, Entry, Kind, Name};
 use super::syntax::{Axis, Test};
 use super::value::{Remembered, is_space};
-use crate::path::Node;
 use crate::path::memo::Memo;
-use crate::scan::{XML, XSI};
+use crate::path::{Node, breaks_line};
+use crate::scan::XML;
 
 /// In document order an element is followed by its namespaces and then its attributes; these are their first parts.
 const NAMESPACES: u32 = 1;
@@ -24,200 +24,229 @@ pub struct XmlTree<'a> {
     pub(super) memo: Memo<Remembered>,
 }
 
-type Stored<'t, 'a> = roxmltree::Node<'t, 'a>;
-
-enum View<'t, 'a> {
-    Stored(Stored<'t, 'a>),
-    Attribute(roxmltree::Attribute<'t, 'a>),
+enum View<'t> {
+    Whole(&'t Entry),
+    Attribute(&'t Attribute),
     Namespace { prefix: &'t str, uri: &'t str },
 }
 
-fn node(stored: Stored) -> Node {
-    Node::whole(stored.id().get())
-}
-
-fn namespaces<'t>(element: Stored<'t, '_>) -> impl Iterator<Item = (&'t str, &'t str)> {
-    let declared = element.namespaces().map(|namespace| (namespace.name().unwrap_or_default(), namespace.uri()));
-    [("xml", XML)].into_iter().chain(declared.filter(|(_, uri)| !uri.is_empty()))
+fn is_element(entry: &Entry) -> bool {
+    matches!(entry.kind, Kind::Element | Kind::Nil)
 }
 
 impl<'a> XmlTree<'a> {
-    pub fn new(document: Document<'a>) -> Self {
+    pub(in crate::path) fn new(document: Document<'a>) -> Self {
         Self { document, ids: OnceCell::new(), memo: Memo::default() }
     }
 
-    /// The node itself, or the element that an attribute or a namespace is on.
-    fn stored(&self, node: Node) -> Stored<'_, 'a> {
-        self.document.get_node(NodeId::new(node.index)).unwrap_or(self.document.root())
+    #[inline]
+    fn entry(&self, index: u32) -> &Entry {
+        &self.document.entries[index as usize]
     }
 
-    fn view(&self, node: Node) -> View<'_, 'a> {
-        let stored = self.stored(node);
+    #[inline]
+    fn view(&self, node: Node) -> View<'_> {
         let part = match node.part {
             0 => None,
-            ATTRIBUTES.. => stored.attributes().nth((node.part - ATTRIBUTES) as usize).map(View::Attribute),
-            _ => namespaces(stored)
+            ATTRIBUTES.. => {
+                self.document.attributes(node.index).get((node.part - ATTRIBUTES) as usize).map(View::Attribute)
+            }
+            _ => self
+                .namespaces(node.index)
                 .nth((node.part - NAMESPACES) as usize)
                 .map(|(prefix, uri)| View::Namespace { prefix, uri }),
         };
-        part.unwrap_or(View::Stored(stored))
+        part.unwrap_or(View::Whole(self.entry(node.index)))
+    }
+
+    /// The prefix and URI of each namespace in force at an element.
+    fn namespaces(&self, element: u32) -> impl Iterator<Item = (&str, &str)> {
+        let mut prefixes = HashSet::default();
+        let declared = self.document.scopes.declarations(self.document.name(self.entry(element)).scope);
+        [("xml", XML)]
+            .into_iter()
+            .chain(declared)
+            .filter(move |(prefix, uri)| prefixes.insert(*prefix) && !uri.is_empty())
+    }
+
+    /// A node and then each of its ancestors.
+    fn outwards(&self, index: u32) -> impl Iterator<Item = u32> {
+        successors(Some(index), |&inner| (inner > 0).then(|| self.entry(inner).parent))
+    }
+
+    /// The siblings from `first` on that lie before `end`.
+    #[inline]
+    fn onwards(&self, first: u32, end: u32) -> impl Iterator<Item = u32> {
+        let within = move |index: u32| (index < end).then_some(index);
+        successors(within(first), move |&index| within(self.entry(index).end))
+    }
+
+    fn children(&self, index: u32) -> impl Iterator<Item = u32> {
+        self.onwards(index + 1, self.entry(index).end)
+    }
+
+    fn previous_sibling(&self, index: u32) -> Option<u32> {
+        let parent = self.entry(index).parent;
+        self.outwards(index.checked_sub(1)?).take_while(|&before| before != parent).last()
+    }
+
+    /// A node and its descendants.
+    #[inline]
+    fn entries_within(&self, index: u32) -> &[Entry] {
+        &self.document.entries[index as usize..self.entry(index).end as usize]
     }
 
     pub fn root_element(&self) -> Node {
-        node(self.document.root_element())
+        Node::whole(self.children(0).find(|&child| is_element(self.entry(child))).unwrap_or(0))
     }
 
     pub fn parent(&self, of: Node) -> Option<Node> {
-        if of.part == 0 { self.stored(of).parent().map(node) } else { Some(Node::whole(of.index)) }
+        self.outwards(of.index).nth(usize::from(of.part == 0)).map(Node::whole)
     }
 
     /// The indexes of a node and its descendants.
     pub fn extent(&self, node: Node) -> Range<u32> {
-        node.index..node.index + if node.part == 0 { self.stored(node).descendants().len() as u32 } else { 1 }
+        node.index..if node.part == 0 { self.entry(node.index).end } else { node.index + 1 }
     }
 
     /// Visits the nodes on an axis that pass a test, nearest first.
     pub fn walk(&self, from: Node, axis: Axis, test: &Test, visit: &mut impl FnMut(Node) -> ControlFlow<()>) {
-        let stored = self.stored(from);
-        let is_whole = from.part == 0;
+        let (index, entry, is_whole) = (from.index, self.entry(from.index), from.part == 0);
         if !is_whole && matches!(axis, Axis::Itself | Axis::AncestorOrSelf | Axis::DescendantOrSelf) {
             // On these axes a name means an element.
             if *test == Test::Node && visit(from).is_break() {
                 return;
             }
         }
-        let mut offer =
-            |stored: Stored| if passes(stored, test) { visit(node(stored)) } else { ControlFlow::Continue(()) };
+        let offer = |index: u32| {
+            if self.passes(self.entry(index), test) { visit(Node::whole(index)) } else { ControlFlow::Continue(()) }
+        };
         let _ = match axis {
-            Axis::Parent if is_whole => stored.parent().into_iter().try_for_each(offer),
-            Axis::Parent => offer(stored),
-            Axis::Ancestor => stored.ancestors().skip(usize::from(is_whole)).try_for_each(offer),
-            Axis::AncestorOrSelf => stored.ancestors().try_for_each(offer),
-            Axis::Following => self.document.descendants().skip(self.extent(from).end as usize).try_for_each(offer),
-            Axis::Preceding => (0..from.index)
-                .rev()
-                .map(Node::whole)
-                .filter(|earlier| self.extent(*earlier).end <= from.index)
-                .try_for_each(|earlier| offer(self.stored(earlier))),
+            Axis::Parent => self.outwards(index).skip(usize::from(is_whole)).take(1).try_for_each(offer),
+            Axis::Ancestor => self.outwards(index).skip(usize::from(is_whole)).try_for_each(offer),
+            Axis::AncestorOrSelf => self.outwards(index).try_for_each(offer),
+            Axis::Following => (self.extent(from).end..self.entry(0).end).try_for_each(offer),
+            Axis::Preceding => (0..index).rev().filter(|&earlier| self.entry(earlier).end <= index).try_for_each(offer),
             _ if !is_whole => return,
-            Axis::Itself => offer(stored),
-            Axis::Child => successors(stored.first_child(), Stored::next_sibling).try_for_each(offer),
-            Axis::Descendant => stored.descendants().skip(1).try_for_each(offer),
-            Axis::DescendantOrSelf => stored.descendants().try_for_each(offer),
-            Axis::FollowingSibling => stored.next_siblings().skip(1).try_for_each(offer),
-            Axis::PrecedingSibling => stored.prev_siblings().skip(1).try_for_each(offer),
+            Axis::Itself => (index..=index).try_for_each(offer),
+            Axis::Child => self.children(index).try_for_each(offer),
+            Axis::Descendant => (index + 1..entry.end).try_for_each(offer),
+            Axis::DescendantOrSelf => (index..entry.end).try_for_each(offer),
+            Axis::FollowingSibling => self.onwards(entry.end, self.entry(entry.parent).end).try_for_each(offer),
+            Axis::PrecedingSibling => {
+                successors(self.previous_sibling(index), |&later| self.previous_sibling(later)).try_for_each(offer)
+            }
             Axis::Attribute => (ATTRIBUTES..)
-                .zip(stored.attributes())
-                .filter(|(_, attribute)| {
-                    test.accepts_name(attribute.name(), || attribute.namespace().unwrap_or_default())
-                })
+                .zip(self.document.attributes(index))
+                .filter(|(_, attribute)| accepts(test, self.document.name_of(attribute)))
                 .try_for_each(|(part, _)| visit(Node { part, ..from })),
             Axis::Namespace => (NAMESPACES..)
-                .zip(namespaces(stored))
-                .filter(|(_, (prefix, _))| stored.is_element() && test.accepts_name(prefix, || ""))
+                .zip(self.namespaces(index))
+                .filter(|(_, (prefix, _))| is_element(entry) && test.accepts_name(prefix, || ""))
                 .try_for_each(|(part, _)| visit(Node { part, ..from })),
         };
     }
 
+    #[inline]
+    fn passes(&self, entry: &Entry, test: &Test) -> bool {
+        match test {
+            Test::Node => true,
+            Test::Text => entry.kind == Kind::Text,
+            Test::Comment => entry.kind == Kind::Comment,
+            Test::Instruction(target) => {
+                entry.kind == Kind::Instruction
+                    && target.as_ref().is_none_or(|target| *target == self.document.name(entry).local)
+            }
+            _ => is_element(entry) && accepts(test, self.document.name(entry)),
+        }
+    }
+
     pub fn string_value(&self, node: Node) -> Cow<'_, str> {
-        let stored = match self.view(node) {
-            View::Attribute(attribute) => return attribute.value().into(),
-            View::Namespace { uri, .. } => return uri.into(),
-            View::Stored(stored) => stored,
-        };
-        match stored.node_type() {
-            NodeType::Root | NodeType::Element => {
-                let mut pieces = stored.descendants().filter(Stored::is_text).filter_map(|piece| piece.text());
+        self.text(node, |_| false)
+    }
+
+    /// All the text in a node, with a line feed for each element whose name `is_break`.
+    #[inline]
+    fn text(&self, node: Node, is_break: impl Fn(&str) -> bool) -> Cow<'_, str> {
+        let texts = &self.document.texts;
+        match self.view(node) {
+            View::Attribute(attribute) => texts.get(attribute.value).into(),
+            View::Namespace { uri, .. } => uri.into(),
+            View::Whole(entry) if entry.kind != Kind::Root && !is_element(entry) => texts.get(entry.text).into(),
+            View::Whole(_) => {
+                let mut pieces = self.entries_within(node.index)[1..].iter().filter_map(|inner| match inner.kind {
+                    Kind::Text => Some(texts.get(inner.text)),
+                    _ => (is_element(inner) && is_break(&self.document.name(inner).local)).then_some("\n"),
+                });
                 let first = Cow::Borrowed(pieces.next().unwrap_or_default());
                 pieces.fold(first, |text, piece| Cow::Owned(text.into_owned() + piece))
             }
-            NodeType::PI => stored.pi().and_then(|instruction| instruction.value).unwrap_or_default().into(),
-            NodeType::Comment | NodeType::Text => stored.text().unwrap_or_default().into(),
         }
     }
 
     /// What a field takes from a node: an attribute as it is, other text trimmed, and nothing for `xsi:nil`.
     pub fn value(&self, node: Node) -> Option<Cow<'_, str>> {
-        let is_nil = || matches!(self.stored(node).attribute((XSI, "nil")).map(str::trim), Some("true" | "1"));
-        let is_break = |inner: roxmltree::Node| inner.is_element() && crate::path::breaks_line(inner.tag_name().name());
-        match self.string_value(node) {
+        match self.text(node, breaks_line) {
             text if node.part != 0 => Some(text),
-            _ if is_nil() => None,
-            _ if self.stored(node).descendants().any(is_break) => {
-                let parts = self.stored(node).descendants().filter(|inner| inner.is_text() || is_break(*inner));
-                let text: String =
-                    parts.map(|part| if part.is_text() { part.text().unwrap_or_default() } else { "\n" }).collect();
-                Some(text.trim_matches(is_space).to_owned().into())
-            }
-            Cow::Borrowed(text) => Some(text.trim_matches(is_space).into()),
+            _ if self.entry(node.index).kind == Kind::Nil => None,
+            Cow::Borrowed(text) => Some(text.trim_ascii().into()),
             Cow::Owned(text) => Some(text.trim_matches(is_space).to_owned().into()),
         }
     }
 
-    /// The source of an element that has elements inside it.
+    pub fn holds_elements(&self, node: Node) -> bool {
+        node.part == 0 && self.children(node.index).any(|child| is_element(self.entry(child)))
+    }
+
+    /// The source of an element that has elements inside it, unless an entity holds it.
     pub fn markup(&self, node: Node) -> Option<&str> {
-        let stored =
-            Some(self.stored(node)).filter(|stored| node.part == 0 && stored.first_element_child().is_some())?;
-        self.document.input_text().get(stored.range())
+        let markup = self.entry(node.index).text;
+        (self.holds_elements(node) && markup.length > 0).then(|| self.document.texts.get(markup))
+    }
+
+    fn name(&self, node: Node) -> Result<&Name, &str> {
+        match self.view(node) {
+            View::Whole(entry) => Ok(self.document.name(entry)),
+            View::Attribute(attribute) => Ok(self.document.name_of(attribute)),
+            View::Namespace { prefix, .. } => Err(prefix),
+        }
     }
 
     pub fn local_name(&self, node: Node) -> &str {
-        match self.view(node) {
-            View::Stored(stored) => stored.pi().map_or(stored.tag_name().name(), |instruction| instruction.target),
-            View::Attribute(attribute) => attribute.name(),
-            View::Namespace { prefix, .. } => prefix,
-        }
+        self.name(node).map_or_else(|prefix| prefix, |name| &name.local)
     }
 
     pub fn namespace(&self, node: Node) -> &str {
-        match self.view(node) {
-            View::Stored(stored) => stored.tag_name().namespace().unwrap_or_default(),
-            View::Attribute(attribute) => attribute.namespace().unwrap_or_default(),
-            View::Namespace { .. } => "",
-        }
+        self.name(node).map_or("", |name| &name.namespace)
     }
 
-    /// The name with the prefix that the document gave it, which only the source remembers.
+    /// The name with the prefix that the document gave it.
     pub fn written_name(&self, node: Node) -> &str {
-        let start = match self.view(node) {
-            View::Stored(stored) if stored.is_element() => stored.range().start + "<".len(),
-            View::Attribute(attribute) => attribute.range().start,
-            _ => return self.local_name(node),
-        };
-        let source = self.document.input_text().get(start..).unwrap_or_default();
-        source.split(|c| is_space(c) || matches!(c, '/' | '>' | '=')).next().unwrap_or_default()
+        self.name(node).map_or_else(|prefix| prefix, |name| &name.written)
+    }
+
+    /// The name and value of each attribute of a node.
+    fn attributes(&self, index: u32) -> impl Iterator<Item = (&Name, &str)> {
+        let document = &self.document;
+        document.attributes(index).iter().map(|one| (document.name_of(one), document.texts.get(one.value)))
     }
 
     pub fn language(&self, node: Node) -> Option<&str> {
-        self.stored(node).ancestors().find_map(|element| element.attribute((XML, "lang")))
+        let mut around = self.outwards(node.index).flat_map(|index| self.attributes(index));
+        around.find(|(name, _)| name.namespace == XML && name.local == "lang").map(|(_, language)| language)
     }
 
     /// The first element with an id. Attribute types are not read from a DTD, so an id is any attribute named so.
     pub fn with_id(&self, id: &str) -> Option<Node> {
-        let gather = || {
-            let backwards = self.document.descendants().rev();
-            let attributes =
-                backwards.flat_map(|element| element.attributes().map(move |attribute| (attribute, element)));
-            let ids = attributes.filter(|(attribute, _)| attribute.name().eq_ignore_ascii_case("id"));
-            ids.map(|(attribute, element)| (attribute.value().to_owned(), node(element))).collect()
+        let ids_of = |index: u32| {
+            let ids = self.attributes(index).filter(|(name, _)| name.local.eq_ignore_ascii_case("id"));
+            ids.map(move |(_, id)| (id.to_owned(), Node::whole(index)))
         };
-        self.ids.get_or_init(gather).get(id).copied()
+        self.ids.get_or_init(|| (0..self.entry(0).end).rev().flat_map(ids_of).collect()).get(id).copied()
     }
 }
 
 #[inline]
-fn passes(stored: Stored, test: &Test) -> bool {
-    match test {
-        Test::Node => true,
-        Test::Text => stored.is_text(),
-        Test::Comment => stored.is_comment(),
-        Test::Instruction(target) => {
-            stored.pi().is_some_and(|pi| target.as_ref().is_none_or(|target| target == pi.target))
-        }
-        _ if !stored.is_element() => false,
-        _ => {
-            let name = stored.tag_name();
-            test.accepts_name(name.name(), || name.namespace().unwrap_or_default())
-        }
-    }
+fn accepts(test: &Test, name: &Name) -> bool {
+    test.accepts_name(&name.local, || &name.namespace)
 }

@@ -98,7 +98,7 @@ impl Visitor for Stream {
         self.captures.is_active()
     }
 
-    fn gap(&mut self) {
+    fn gap(&mut self, _: &str) {
         self.captures.end_piece();
     }
 

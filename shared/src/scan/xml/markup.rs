@@ -178,7 +178,7 @@ impl Scanner {
             return Err(tag::unexpected(text, start + 1, "a name, a comment or CDATA"));
         };
         self.indent(view, from..start, pass);
-        pass.visitor.gap();
+        pass.visitor.gap(&text[start..end]);
         Ok(end)
     }
 }

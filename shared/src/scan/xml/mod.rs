@@ -166,6 +166,7 @@ impl Scanner {
             _ => self.check_end_tag(view, start)?,
         };
         self.indent(view, from..start, pass);
+        pass.visitor.end_tag(view.text, start..end);
         self.open.pop();
         self.names.truncate(name);
         pass.visitor.close(siblings.parent, container, view.start + self.skew + end as u64, siblings.count);

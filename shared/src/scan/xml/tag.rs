@@ -172,6 +172,7 @@ impl Scanner {
             pass.visitor.repeated(pass.places, spot, earlier, adjacent);
         }
 
+        pass.visitor.named(pass.places, tag.place, || &view.text[tag.name.start + 1..tag.name.end]);
         let is_empty = bytes[end] == b'/';
         let inside = end + 1 + usize::from(is_empty);
         let mut container = Container::Element;
@@ -217,6 +218,8 @@ impl Scanner {
         pass.visitor.open(pass.places, spot, container);
         for attribute in &self.attributes {
             let spot = &Spot { place: attribute.place, ..*spot };
+            let written = || name(view.text, skip_space(view.text.as_bytes(), attribute.start)).unwrap_or_default();
+            pass.visitor.named(pass.places, spot.place, written);
             pass.visitor.value(pass.places, spot, spot.start, Scalar::Bare, value(attribute));
         }
         Ok(container)

@@ -1,9 +1,12 @@
 //! Random documents, some of them damaged, against serde_json and roxmltree and in windows of any size.
 
+use pleach_core::definition::Format;
+use pleach_core::path::{Path, Role, Tree};
 use pleach_core::summary::Summary;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use serde_json::{Value, json};
 
 use super::{definition, document, everything, read};
 use crate::paths::oracle::{json, seeded};
@@ -67,6 +70,29 @@ proptest! {
                 Err(roxmltree::Error::InvalidComment(_)) => {}
                 Err(_) if text.matches("<?p q?>").count() < text.matches("<?").count() => {}
                 Err(error) => prop_assert!(ours.is_err(), "{}: {}", text, error),
+            }
+        }
+    }
+
+    #[test]
+    fn the_tree_has_the_nodes_that_roxmltree_has(text in xml()) {
+        let (theirs, ours) = (roxmltree::Document::parse(&text).unwrap(), Tree::parse(Format::Xml, "test", &text).unwrap());
+        let ask = |path: String| {
+            let path = Path::parse(Format::Xml, &path, &Default::default(), Role::Query).unwrap();
+            ours.query(&path, ours.root()).map(|line| serde_json::from_str(&line).unwrap()).collect::<Vec<Value>>()
+        };
+        prop_assert_eq!(ask("count(//node())".into()), [json!(theirs.descendants().len() - 1)]);
+        for (node, nth) in theirs.descendants().skip(1).zip(1..) {
+            let (at, name) = (format!("(//node())[{nth}]"), node.tag_name());
+            let names = format!("concat(namespace-uri({at}), ' ', local-name({at}))");
+            let local = node.pi().map_or(name.name(), |instruction| instruction.target);
+            prop_assert_eq!(ask(names), [json!(format!("{} {local}", name.namespace().unwrap_or_default()))]);
+            prop_assert_eq!(ask(format!("{at}/@*")), Vec::from_iter(node.attributes().map(|one| json!(one.value()))));
+            if node.first_element_child().is_some() {
+                prop_assert_eq!(ask(format!("count({at}/namespace::*) - 1")), [json!(node.namespaces().len())]);
+                prop_assert_eq!(ask(at), [json!(text[node.range()])]);
+            } else if node.is_text() || node.is_comment() {
+                prop_assert_eq!(ask(format!("string({at})")), [json!(node.text())]);
             }
         }
     }

@@ -118,7 +118,7 @@ fn an_empty_list_is_no_rows_but_a_missed_one_is_an_error() {
     for text in [r#"{"Invoices":[]}"#, r#"{"Invoices":null}"#, r#"{"Status":"OK","count":0}"#] {
         assert_eq!(read(&invoices, document(text, 0)).map(|(tables, _)| tables), Ok(String::new()), "{text}");
     }
-    for text in [r#"{"invoices":[{"n":1}]}"#, r#"{"error":{"reason":"no"}}"#, r#"[{"n":1}]"#] {
+    for text in [r#"{"invoices":[{"n":1}]}"#, r#"[{"n":1}]"#] {
         assert!(read(&invoices, document(text, 0)).unwrap_err().message.contains("matches nothing"), "{text}");
     }
 }
@@ -144,4 +144,43 @@ fn lines_and_fields_within_text_do_not_run_together() {
     }
     let text = "<r><price>10<currency>GBP</currency></price><area>4 m<sup>2</sup></area></r>";
     assert_eq!(super::everything(document(text, 0)).unwrap(), "10,GBP,4 m2");
+}
+
+#[test]
+fn an_error_in_place_of_the_records_fails() {
+    let (json, xml) = (definition("json", "R /data\n id id"), definition("xml", "R /reply/rows/row\n id id"));
+    for (definition, text) in [
+        (&json, r#"{"success": false, "data": [], "errors": [{"message": "token expired"}]}"#),
+        (&json, r#"{"data": null, "errors": [{"message": "token expired"}], "took": 3}"#),
+        (&json, r#"{"status": "error", "message": "token expired"}"#),
+        (&json, r#"{"error": {"message": "token expired"}}"#),
+        (&xml, "<reply><error>token expired</error><rows/></reply>"),
+    ] {
+        let message = read(definition, document(text, 0)).unwrap_err().message;
+        assert!(message.contains("reports an error") && message.contains("token expired"), "{message}");
+    }
+    for text in [r#"{"success": true, "data": [], "errors": []}"#, r#"{"data": [], "error": null}"#] {
+        assert_eq!(read(&json, document(text, 0)).unwrap().0, "");
+    }
+}
+
+#[test]
+fn slips_in_markup_that_holds_no_data_pass_on_every_route() {
+    for text in [
+        "<r><i><!-- one -- two ---><a>1</a></i></r>",
+        "<!-- first --> <?xml version='1.0'?><r><i><?xml version='1.0'?><? ?><a>1</a></i></r>",
+        "<!DOCTYPE r [<!ATTLIST a b CDATA 'x>y'><!ENTITY % p ''> %p;]><r><i><a>1</a></i></r>",
+        "<!DOCTYPE r [<!ENTITY i '<i><a>&one;</a></i>'><!ENTITY one '1'>]><r>&i;</r>",
+    ] {
+        for path in ["a", "a[. > 0]", "../i/a"] {
+            let (cells, _) = read(&definition("xml", &format!("R /r/i\n a {path}")), document(text, 0)).unwrap();
+            assert_eq!(cells, "1", "{path} in {text}");
+        }
+    }
+}
+
+#[test]
+fn a_field_that_meets_a_list_gets_one_warning() {
+    let (_, report) = read(&definition("json", "R /\n a a"), document(r#"[{"a": ["x", "y"]}]"#, 0)).unwrap();
+    assert_eq!(report.diagnostics.len(), 1, "{:?}", report.diagnostics);
 }
