@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use pleach_core::advice::Adviser;
+use pleach_core::advice::{Adviser, Kind};
 use pleach_core::definition::FieldType;
 use pleach_core::diagnostic::{counted, printable};
 use pleach_core::lookup::Estimate;
@@ -21,6 +21,8 @@ use crate::source::{self, Saved, Sources};
 
 /// A run that needs this many requests for its lookups and stepped reads says so first, and a preview sends none.
 const MANY_REQUESTS: u64 = 100;
+/// An export with no definition looks this far for dates and numbers that stay Text for want of a format.
+const ADVISED_BYTES: u64 = 1 << 19;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -93,17 +95,16 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let run = Run::new(&definition, options)?;
     let tables = run.tables().to_vec();
     let (mut export, mut preview) = (arguments.output.open(&tables, &sources.documents)?, Preview::new(&tables));
-
     let mut adviser = Adviser::new(&definition);
 
     let progress = Progress::new("Reading", sources.size());
     let report = connection.runtime.block_on(run.read(&sources.documents, &connection.client, |batches, bytes| {
+        if is_preview || arguments.definition.is_none() && bytes <= ADVISED_BYTES {
+            batches.iter().for_each(|batch| adviser.add(batch));
+        }
         match &mut export {
             Some(export) => export.write(batches)?,
-            None => batches.iter().for_each(|batch| {
-                preview.add(batch);
-                adviser.add(batch);
-            }),
+            None => batches.iter().for_each(|batch| preview.add(batch)),
         }
         progress.set(bytes);
         Ok(())
@@ -116,9 +117,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         None => print(preview.render(&report.rows))?,
     }
     diagnostics.iter().for_each(say);
-    if is_preview {
-        crate::suggest::mention(&adviser.finish());
-    } else {
+    let mut suggestions = adviser.finish();
+    suggestions.retain(|suggestion| is_preview || suggestion.kind == Kind::Format);
+    crate::suggest::mention(&suggestions);
+    if !is_preview {
         for (table, rows) in tables.iter().zip(report.rows) {
             say(format_args!("{}: {}", printable(&table.name), counted(rows, "row")));
         }

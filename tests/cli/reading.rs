@@ -80,3 +80,13 @@ fn a_misfit_is_marked_in_the_preview_and_fails_an_export() {
     assert!(failed.status == 1 && failed.messages.contains("row 2: `2.5` does not fit"), "{failed:?}");
     assert_eq!(tables(&folder, "new.json --definition q.toml --on-misfit null")["Records"][1]["q"], Value::Null);
 }
+
+#[test]
+fn an_export_names_dates_that_stay_text() {
+    let folder = Folder::with(&[("in.json", r#"[{"due": "29/03/2026"}, {"due": "03/04/2026"}]"#)]);
+    let outcome = folder.run("read in.json --format csv");
+    assert!(
+        outcome.out.contains("1,29/03/2026") && outcome.messages.contains("`pleach suggest` offers"),
+        "{outcome:?}"
+    );
+}
