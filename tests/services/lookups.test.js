@@ -91,6 +91,27 @@ test("uncached lookups use the whole limit, never pass it, and keep their order"
   assert.deepEqual([(await read(values)).found, seen.length, most], [values, 40, 5]);
 });
 
+test("the lookups and stepped reads of many small files are sent together", async (t) => {
+  const [open, most] = [{ x: 0, lines: 0 }, { x: 0, lines: 0 }];
+  async function answer(asked) {
+    const kind = asked.path.slice(1);
+    most[kind] = Math.max(most[kind], ++open[kind]);
+    await sleep(asked.query.get("a") < 120 ? 30 : 0);
+    open[kind]--;
+    return echo(asked);
+  }
+  const { place } = await looking(t, { answer, lookup: ECHO, behaviour: "rate_limit = { concurrent = 5 }" });
+  const lines = `[[transactions]]\nname = "Lines"\nparent = "T"\nbehaviour = "S"\nurl = "/lines?a=%[v]"\npath = "/"
+fields = [{ name = "got", type = "text", path = "got" }, { name = "file", type = "text", expression = "%_source" }]`;
+  await place.write("d.toml", `${await readFile(join(place.folder, "d.toml"), "utf8")}\n${lines}`);
+  const values = numbers(300).map((n) => String(100 + n));
+  await Promise.all([...values.map((v) => place.write(`in${v}.json`, JSON.stringify([{ v }]))), place.write("in999.json", "[]")]);
+  const { T, Lines } = await place.rows(["in*.json", "-d", "d.toml"]);
+  assert.deepEqual(T.map((row) => [row._source, row.found]), values.map((v) => [`in${v}.json`, v]));
+  assert.deepEqual(Lines.map(Object.values), values.map((v, index) => [index + 1, index + 1, v, `in${v}.json`]));
+  assert.deepEqual(most, { x: 5, lines: 5 });
+});
+
 test("an estimate and a large preview send nothing", async (t) => {
   const { read, seen } = await looking(t, { answer: echo, lookup: ECHO, behaviour: "rate_limit = { requests = 60, seconds = 60 }" });
   assert.equal((await read(numbers(6000), ["--estimate"])).stdout, "6,000 requests, which the rate limit spreads over 99 minutes\n");

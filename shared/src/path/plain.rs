@@ -48,6 +48,13 @@ impl Name {
     pub fn local(local: impl Into<String>) -> Self {
         Self { namespace: String::new(), local: local.into() }
     }
+
+    #[inline]
+    pub(crate) fn is<'n>(&self, local: &str, namespace: impl FnOnce() -> &'n str) -> bool {
+        // Comparing two empty strings makes some C libraries touch an unmapped page, which is very slow.
+        let same = |ours: &str, theirs: &str| ours.len() == theirs.len() && (ours.is_empty() || ours == theirs);
+        same(&self.local, local) && same(&self.namespace, namespace())
+    }
 }
 
 /// Whether an element stands for a line break in a field's value. Without one, the lines would run together.

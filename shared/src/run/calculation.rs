@@ -49,19 +49,24 @@ impl Calculation {
         self.asker.calls()
     }
 
-    pub async fn apply(&mut self, chunk: &mut Chunk, context: &mut Context, transport: &impl Transport) -> Result<()> {
-        if chunk.tables[self.table].batch.is_empty() {
-            return Ok(());
-        }
+    pub async fn apply(
+        &mut self,
+        chunks: &mut [Chunk],
+        context: &mut Context,
+        transport: &impl Transport,
+    ) -> Result<()> {
+        let mut chunks: Vec<_> = chunks.iter_mut().filter(|chunk| !chunk.tables[self.table].batch.is_empty()).collect();
         // Each round answers at least one more call in every row that waits, so there are few.
-        let mut pass = self.pass(chunk, context)?;
-        while self.asker.has_questions() {
+        let passes = loop {
+            let passes = chunks.iter().map(|chunk| self.pass(chunk, context)).collect::<Result<Vec<_>>>()?;
+            if !self.asker.has_questions() {
+                break passes;
+            }
             let fetched = self.asker.fetch(&mut context.fetcher, transport).await;
             fetched.map_err(|failure| self.in_row(failure, context))?;
-            pass = self.pass(chunk, context)?;
-        }
+        };
         self.asker.end_rows();
-        self.store(pass, chunk, context);
+        passes.into_iter().zip(&mut chunks).for_each(|(pass, chunk)| self.store(pass, chunk, context));
         Ok(())
     }
 

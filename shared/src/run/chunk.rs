@@ -5,7 +5,7 @@ use crate::definition::FieldType;
 use crate::expression::{Answers, Cells, Frame, Groups, Input, Link, Program, Source, Value};
 use crate::table::{Batch, Column, Key, Misfit, Table};
 
-/// Rows of each table. If any step crosses tables, every row's ancestors and descendants are here too.
+/// Rows of each table, from one document. If any step crosses tables, every row's ancestors and descendants are here too.
 #[derive(Default)]
 pub(super) struct Chunk {
     pub tables: Vec<Rows>,

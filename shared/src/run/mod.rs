@@ -56,14 +56,17 @@ pub struct Report {
 pub struct Run {
     reader: Reader,
     stages: Stages,
+    /// Whether the current document's rows may wait for those of the next.
+    others_follow: bool,
 }
 
 /// All that happens to rows after they are read.
 struct Stages {
     plan: Plan,
     context: Context,
-    /// Rows that have been read and not yet worked on.
+    /// Rows that have been read and not yet worked on: of the current document, and of each earlier one.
     gathered: Chunk,
+    earlier: Vec<Chunk>,
     rows: Vec<u64>,
 }
 
@@ -88,8 +91,14 @@ impl Run {
             Reader::new(definition, read::Options { on_misfit, whole_records: plan.whole_records, several_files })?;
         let tables = reader.tables().to_vec();
         let context = Context { tables, parameters, on_misfit, fetcher: Fetcher::new(replies, hold_requests) };
-        let stages = Stages { rows: vec![0; context.tables.len()], gathered: Chunk::default(), plan, context };
-        Ok(Self { reader, stages })
+        let stages = Stages {
+            rows: vec![0; context.tables.len()],
+            gathered: Chunk::default(),
+            earlier: Vec::new(),
+            plan,
+            context,
+        };
+        Ok(Self { reader, stages, others_follow: false })
     }
 
     pub fn tables(&self) -> &[Table] {
@@ -103,6 +112,13 @@ impl Run {
 
     /// Begins the next document, once the last has given all its batches.
     pub fn start(&mut self, document: &Document) -> Result<()> {
+        self.start_among(document, false)
+    }
+
+    /// Like [`start`](Self::start). If `others_follow`, its last rows may come with theirs, so that the requests of many
+    /// small documents are sent together.
+    pub fn start_among(&mut self, document: &Document, others_follow: bool) -> Result<()> {
+        self.others_follow = others_follow;
         self.reader.start(document)
     }
 
@@ -113,7 +129,8 @@ impl Run {
             return Ok(read.map(|batches| self.stages.counted(batches)));
         }
         // Boxed so that its code stands apart, and the page need not fetch it for a plain read.
-        let accepted: Pin<Box<dyn Future<Output = _>>> = Box::pin(self.stages.accept(read, transport));
+        let accepted: Pin<Box<dyn Future<Output = _>>> =
+            Box::pin(self.stages.accept(read, self.others_follow, transport));
         accepted.await
     }
 
@@ -129,22 +146,34 @@ impl Run {
 
 impl Stages {
     /// Takes what the reader gave, where `None` ends a document, and gives the rows that are finished.
-    async fn accept(&mut self, read: Option<Vec<Batch>>, transport: &impl Transport) -> Result<Option<Vec<Batch>>> {
+    async fn accept(
+        &mut self,
+        read: Option<Vec<Batch>>,
+        others_follow: bool,
+        transport: &impl Transport,
+    ) -> Result<Option<Vec<Batch>>> {
         let has_more = read.is_some();
         read.into_iter().flatten().for_each(|batch| self.gathered.append(batch));
-        let enough = if has_more && self.plan.requesters > 0 { ROWS_FOR_REQUESTS } else { 1 };
-        if self.gathered.len() < enough {
+        if !has_more && self.gathered.len() > 0 {
+            self.earlier.push(std::mem::take(&mut self.gathered));
+        }
+        // A document's empty tables take memory too.
+        let tables = self.context.tables.len();
+        let rows = self.gathered.len() + self.earlier.iter().map(|chunk| chunk.len().max(tables)).sum::<usize>();
+        let enough = if (has_more || others_follow) && self.plan.requesters > 0 { ROWS_FOR_REQUESTS } else { 1 };
+        if rows < enough {
             return Ok(has_more.then(Vec::new));
         }
-        let mut chunk = std::mem::take(&mut self.gathered);
-        chunk.reserve(self.context.tables.len());
+        let mut chunks = std::mem::take(&mut self.earlier);
+        chunks.push(std::mem::take(&mut self.gathered));
+        chunks.iter_mut().for_each(|chunk| chunk.reserve(tables));
         for step in &mut self.plan.steps {
             match step {
-                Step::Calculate(calculation) => calculation.apply(&mut chunk, &mut self.context, transport).await?,
-                Step::Read(stepped) => stepped.apply(&mut chunk, &mut self.context, transport).await?,
+                Step::Calculate(calculation) => calculation.apply(&mut chunks, &mut self.context, transport).await?,
+                Step::Read(stepped) => stepped.apply(&mut chunks, &mut self.context, transport).await?,
             }
         }
-        Ok(Some(self.counted(chunk.into_batches())))
+        Ok(Some(self.counted(chunks.into_iter().flat_map(Chunk::into_batches).collect())))
     }
 
     fn counted(&mut self, batches: Vec<Batch>) -> Vec<Batch> {

@@ -86,17 +86,25 @@ impl Stepped {
         self.placeholders.iter().map(|(_, program)| program)
     }
 
-    pub async fn apply(&mut self, chunk: &mut Chunk, context: &mut Context, transport: &impl Transport) -> Result<()> {
-        if chunk.may_drop(self.parent, &context.tables) {
-            chunk.tables[self.table()].is_incomplete = true;
-            return Ok(());
+    pub async fn apply(
+        &mut self,
+        chunks: &mut [Chunk],
+        context: &mut Context,
+        transport: &impl Transport,
+    ) -> Result<()> {
+        let mut parents = Vec::new();
+        for (index, chunk) in chunks.iter_mut().enumerate() {
+            if chunk.may_drop(self.parent, &context.tables) {
+                chunk.tables[self.table()].is_incomplete = true;
+            } else {
+                parents.extend(self.values(chunk, context).into_iter().map(|(id, values)| (index, id, values)));
+            }
         }
-        let mut parents = self.values(chunk, context);
         if let Some(Sample { room, .. }) = &mut self.sample {
             parents.truncate(*room);
             *room -= parents.len();
         }
-        let Some(&(first, _)) = parents.first() else { return Ok(()) };
+        let Some(&(_, first, _)) = parents.first() else { return Ok(()) };
         let (name, parent) = (&context.tables[self.table()].name, &context.tables[self.parent].name);
         let failed = |id: u64, error: Diagnostic| {
             let message = format!("{name}, for row {} of {parent}: {}", grouped(id), error.message);
@@ -106,12 +114,12 @@ impl Stepped {
 
         let (mut requests, mut askers, mut wanted) =
             (IndexSet::<Request, RandomState>::default(), Vec::new(), Vec::new());
-        for (id, values) in &parents {
+        for (chunk, id, values) in &parents {
             let value_of =
                 |name: &str| Some(values[self.placeholders.iter().position(|(other, _)| other == name)?].clone());
             let (index, is_new) = requests.insert_full(route.request(value_of).map_err(|error| failed(*id, error))?);
             askers.extend(is_new.then_some(*id));
-            wanted.push((*id, index));
+            wanted.push((*chunk, *id, index));
         }
         let route = &route;
         let fetches = requests.iter().zip(askers).map(|(request, id)| async move {
@@ -125,8 +133,8 @@ impl Stepped {
         });
         let replies = route.each(fetches).await?;
 
-        for (id, index) in wanted {
-            let (ending, pages) = &replies[index];
+        for (chunk, id, index) in wanted {
+            let (chunk, (ending, pages)) = (&mut chunks[chunk], &replies[index]);
             self.answered += u64::from(*ending != Ending::Held);
             match (ending, &mut self.sample) {
                 (Ending::Held, _) => chunk.tables[self.table()].is_incomplete = true,

@@ -12,8 +12,14 @@ use crate::table::Batch;
 /// How many lots of batches the reader may be ahead by.
 const LEAD: usize = 4;
 
-/// What the reader gave, where `None` ends a document, and the bytes that it had read by then.
-type Lot = (Option<Vec<Batch>>, u64);
+/// What the reader gave.
+struct Lot {
+    /// `None` ends a document.
+    batches: Option<Vec<Batch>>,
+    others_follow: bool,
+    /// Those that it had read by then.
+    bytes: u64,
+}
 
 impl Run {
     /// Reads all of `documents`, and hands `take` each lot of batches with the source bytes read so far.
@@ -25,17 +31,17 @@ impl Run {
         transport: &impl Transport,
         mut take: impl FnMut(Vec<Batch>, u64) -> Result<()>,
     ) -> Result<Report> {
-        let Self { mut reader, mut stages } = self;
+        let Self { mut reader, mut stages, .. } = self;
         if stages.plan.steps.is_empty() {
-            read_each(&mut reader, documents, |(batches, bytes)| {
+            read_each(&mut reader, documents, |Lot { batches, bytes, .. }| {
                 take(stages.counted(batches.unwrap_or_default()), bytes)
             })?;
             return stages.finish(reader);
         }
         let ((sender, lots), documents) = (sync_channel(LEAD), documents.to_vec());
         let reading = std::thread::spawn(move || read_ahead(reader, &documents, &sender));
-        for (batches, bytes) in lots {
-            take(stages.accept(batches, transport).await?.unwrap_or_default(), bytes)?;
+        for Lot { batches, others_follow, bytes } in lots {
+            take(stages.accept(batches, others_follow, transport).await?.unwrap_or_default(), bytes)?;
         }
         stages.finish(reading.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?)
     }
@@ -47,12 +53,12 @@ fn read_ahead(mut reader: Reader, documents: &[Document], sender: &SyncSender<Lo
 }
 
 fn read_each(reader: &mut Reader, documents: &[Document], mut take: impl FnMut(Lot) -> Result<()>) -> Result<()> {
-    for document in documents {
+    for (document, left) in documents.iter().zip((0..documents.len()).rev()) {
         reader.start(document)?;
         while let Some(batches) = reader.next_batches()? {
-            take((Some(batches), reader.bytes_read()))?;
+            take(Lot { batches: Some(batches), others_follow: left > 0, bytes: reader.bytes_read() })?;
         }
-        take((None, reader.bytes_read()))?;
+        take(Lot { batches: None, others_follow: left > 0, bytes: reader.bytes_read() })?;
     }
     Ok(())
 }

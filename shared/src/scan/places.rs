@@ -131,9 +131,7 @@ impl Places {
         let hash = self.hasher.hash_one((parent, link, local));
         let known = self.index.find(hash, |&id| {
             let (place, name) = (&self.places[id as usize], &self.places[id as usize].name);
-            // Comparing two empty strings makes some C libraries touch an unmapped page, which is very slow.
-            let same = |ours: &str, theirs: &str| ours.len() == theirs.len() && (ours.is_empty() || ours == theirs);
-            place.parent == parent && place.link == link && same(&name.local, local) && same(&name.namespace, namespace)
+            place.parent == parent && place.link == link && name.is(local, || namespace)
         });
         if let Some(&place) = known {
             return place;

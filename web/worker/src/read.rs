@@ -25,8 +25,8 @@ impl Answer for Read {
         let mut run =
             Run::new(&definition, Options { on_misfit, ..session.run_options(&definition, self.send_requests)? })?;
         let mut tables = Some(run.tables().to_vec());
-        for document in &documents {
-            run.start(document)?;
+        for (document, number) in documents.iter().zip(1..) {
+            run.start_among(document, number < documents.len() && !self.glance)?;
             while let Some(batches) = run.next_batches(&transport).await? {
                 // A later read may have begun while this one waited for replies.
                 job.era().goes_on()?;

@@ -119,7 +119,7 @@ impl Test {
     #[inline]
     pub fn accepts_name<'n>(&self, local: &str, namespace: impl FnOnce() -> &'n str) -> bool {
         match self {
-            Self::Name(name) => name.local == local && name.namespace == namespace(),
+            Self::Name(name) => name.is(local, namespace),
             Self::Namespace(uri) => uri == namespace(),
             Self::Local(name) => name == local,
             Self::AnyName | Self::Node => true,
