@@ -38,6 +38,8 @@ struct Contents {
     fields: Vec<(Trail, FieldType)>,
     children: Vec<Pending>,
     empty_lists: Vec<String>,
+    /// The paths to records of the same transaction.
+    nested: Vec<String>,
 }
 
 impl<'a> Layout<'a> {
@@ -64,7 +66,7 @@ impl<'a> Layout<'a> {
         let recurs = !is_prose(&shape) && recursion::recurs(&shape, self.syntax);
         let nested = if recurs { recursion::flatten(&mut shape, self.syntax) } else { Vec::new() };
 
-        let mut contents = Contents::default();
+        let mut contents = Contents { nested, ..Contents::default() };
         if has_key {
             let (name, path) = if self.syntax.is_xml() { ("element", "local-name()") } else { ("key", "key()") };
             contents.fields.push((Trail::added(name, path), FieldType::Text));
@@ -88,7 +90,7 @@ impl<'a> Layout<'a> {
             Field::new(name, if self.as_text { FieldType::Text } else { kind }, trail.into_path())
         };
         let fields = contents.fields.into_iter().zip(names).map(field).collect();
-        let path = parent.is_some().then(|| trail.into_path());
+        let (path, nested) = (parent.is_some().then(|| trail.into_path()), contents.nested);
         self.transactions.push(Transaction { name, parent, path, nested, fields, ..Transaction::default() });
         Ok(contents.children)
     }
@@ -132,7 +134,10 @@ impl<'a> Layout<'a> {
         }
 
         let is_inline = (is_inline || is_prose) && !shape.structured;
-        if keys::is_keyed(&shape) {
+        // Here `*` would read the next level's records a second time.
+        let leads_on =
+            |path: &String| is_record || path.strip_prefix(&trail.path).is_some_and(|on| on.starts_with('/'));
+        if keys::is_keyed(&shape) && (shape.others.is_some() || !contents.nested.iter().any(leads_on)) {
             keys::merge_members(&mut shape);
             let members = shape.others.filter(|members| !is_inline || has_attributes(members));
             contents.children.extend(members.map(|members| Pending {

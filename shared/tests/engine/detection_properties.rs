@@ -72,6 +72,18 @@ fn counts<'a>(definition: &Definition, text: &str, marks: &'a [String]) -> HashM
     marks.iter().map(|mark| (mark.as_str(), cells.iter().filter(|cell| cell.contains(mark)).count())).collect()
 }
 
+#[test]
+fn a_level_among_names_that_are_data_is_read_once() {
+    let level = |inner: String, depth: usize| {
+        let members: Vec<_> = (0..2).map(|nth| format!(r#""n{depth}{nth}": {{"v": §}}"#)).collect();
+        format!(r#"{{"same": {{"v": §}}, "also": {{"v": §}}, {}, "more": {inner}}}"#, members.join(","))
+    };
+    let (text, marks) = marked((0..16).fold("{}".into(), level));
+    let definition = of_everything(&text);
+    assert!(counts(&definition, &text, &marks).values().all(|count| *count == 1), "{}", definition.to_toml());
+    assert_eq!(batches(&definition, &text).iter().map(|batch| batch.len()).sum::<usize>(), 17, "a row for each level");
+}
+
 proptest! {
     #![proptest_config(Config { rng_seed: RngSeed::Fixed(3), failure_persistence: None, ..Config::default() })]
 
