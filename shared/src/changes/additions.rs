@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::coverage::{Coverage, Key, Walker, key, outwards};
-use crate::definition::{Definition, Difference, Field, Transaction};
+use crate::definition::{Definition, Difference, Field, Hierarchy, Transaction};
 use crate::path::{Place, Role};
 
 /// What detection finds in one transaction's records, less what is read already.
@@ -49,9 +49,9 @@ impl<'s> Sorter<'_, 's> {
         let mut nested =
             root.nested.iter().filter(|path| self.are_new(&self.walker.reach(path, Role::Records, &records).found));
         additions.nested.extend(nested.by_ref().cloned());
-        let parents = detected.parents();
-        let children = (0..parents.len()).filter(|&child| parents[child] == Some(0));
-        additions.families = children.filter_map(|child| self.family(detected, &parents, child, &records)).collect();
+        let hierarchy = detected.hierarchy();
+        let children = hierarchy.children[0].iter();
+        additions.families = children.filter_map(|&child| self.family(detected, &hierarchy, child, &records)).collect();
         additions
     }
 
@@ -86,15 +86,15 @@ impl<'s> Sorter<'_, 's> {
     fn family(
         &mut self,
         detected: &Definition,
-        parents: &[Option<usize>],
+        hierarchy: &Hierarchy,
         head: usize,
         from: &[Place<'s>],
     ) -> Option<Family> {
         let mut records: HashMap<usize, Vec<Place>> = HashMap::from_iter([(0, from.to_vec())]);
         let (mut transactions, mut successors, mut has_unread) = (Vec::new(), HashMap::default(), false);
-        for index in detected.family(head) {
+        for index in hierarchy.family(head) {
             let transaction = &detected.transactions[index];
-            let Some(from) = parents[index].and_then(|parent| records.get(&parent)) else { continue };
+            let Some(from) = hierarchy.parents[index].and_then(|parent| records.get(&parent)) else { continue };
             let places = self.walker.records(transaction.path.as_ref()?, &transaction.nested, from).found;
             // Where only some records are lists, `[]` leads to the others themselves.
             let is_own = index == head

@@ -51,10 +51,8 @@ fn run(definition: &Definition, summary: &Summary, documents: Option<&[Document]
         .flat_map(|index| comparison.verdicts(index))
         .any(|verdict| matches!(verdict, Verdict::Doubtful(_)));
     comparison.misfits = documents.filter(|_| is_in_doubt).map(|all| widening::misfits(definition, all)).transpose()?;
-    let parents = definition.parents();
-    for index in 0..names.len() {
-        let children = (index..names.len()).filter(|&child| parents[child] == Some(index));
-        let gone = children.filter(|&child| comparison.coverage.transactions[child].is_gone).collect::<Vec<_>>();
+    for (index, mut gone) in definition.hierarchy().children.into_iter().enumerate() {
+        gone.retain(|&child| comparison.coverage.transactions[child].is_gone);
         comparison.transaction(index, &gone)?;
     }
     Ok(comparison.changes)

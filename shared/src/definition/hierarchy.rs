@@ -1,8 +1,25 @@
 //! Transactions as a tree.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::Definition;
+
+/// Each transaction's relatives by index, for code that asks about many of them.
+pub(crate) struct Hierarchy {
+    pub parents: Vec<Option<usize>>,
+    pub children: Vec<Vec<usize>>,
+}
+
+impl Hierarchy {
+    pub fn family(&self, index: usize) -> Vec<usize> {
+        let (mut family, mut waiting) = (Vec::new(), vec![index]);
+        while let Some(next) = waiting.pop() {
+            family.push(next);
+            waiting.extend(self.children[next].iter().rev().filter(|&&child| child != index));
+        }
+        family
+    }
+}
 
 impl Definition {
     /// For each transaction, the index of its parent.
@@ -14,16 +31,15 @@ impl Definition {
 
     /// The transaction at `index` and all that descend from it, each after its parent.
     pub fn family(&self, index: usize) -> Vec<usize> {
-        let mut children = vec![Vec::new(); self.transactions.len()];
-        for (child, parent) in self.parents().into_iter().enumerate().filter(|(child, _)| *child != index) {
-            parent.into_iter().for_each(|parent| children[parent].push(child));
+        self.hierarchy().family(index)
+    }
+
+    pub(crate) fn hierarchy(&self) -> Hierarchy {
+        let (parents, mut children) = (self.parents(), vec![Vec::new(); self.transactions.len()]);
+        for (child, parent) in parents.iter().enumerate() {
+            parent.iter().for_each(|&parent| children[parent].push(child));
         }
-        let (mut family, mut waiting) = (Vec::new(), vec![index]);
-        while let Some(next) = waiting.pop() {
-            family.push(next);
-            waiting.extend(children[next].iter().rev());
-        }
-        family
+        Hierarchy { parents, children }
     }
 
     /// Reorders a sound hierarchy, if any transaction comes before its parent.

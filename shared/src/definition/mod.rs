@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use acknowledged::{Acknowledged, Difference};
 pub use edit::Edit;
+pub(crate) use hierarchy::Hierarchy;
 pub use lookup::{Lookup, Parameter};
 pub use source::Source;
 

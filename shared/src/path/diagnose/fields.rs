@@ -4,7 +4,6 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::depth::{extended, split_at_repeat};
-use super::describe::describe;
 use super::records::Examination;
 use super::repair::Slip;
 use super::{Subject, declarations, offer};
@@ -108,7 +107,7 @@ impl<'d, 's> Examination<'d, 's> {
             None if reach.is_unknown => None,
             None => Some((
                 if reach.is_blank { Fault::Blank } else { Fault::Absent },
-                finding(describe(path, stop, &self.speller), None),
+                finding(self.describe(path, stop), None),
             )),
         }
     }

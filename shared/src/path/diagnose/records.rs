@@ -14,6 +14,8 @@ use crate::summary::Summary;
 
 /// The most paths for which a correction is sought; the wrong definition for a source can have thousands.
 const MAX_REPAIRS: usize = 200;
+/// Each search looks at all the names beside the missing one, so this many of them count as another search.
+const NAMES_IN_A_REPAIR: usize = 1_000;
 
 pub struct Examination<'d, 's> {
     pub definition: &'d Definition,
@@ -123,7 +125,7 @@ impl<'d, 's> Examination<'d, 's> {
         let repair = if reach.is_blank { None } else { self.repair(&path, stop, starts, &is_taken) };
         let (cause, corrected) = match repair {
             Some(repair) => (repair.cause, Some(repair.path)),
-            None => (describe(&path, stop, &self.speller), None),
+            None => (self.describe(&path, stop), None),
         };
         let mut diagnostic = Diagnostic::warning(subject.misses(&cause));
         if reach.is_blank {
@@ -177,11 +179,23 @@ impl<'d, 's> Examination<'d, 's> {
         starts: &[Place<'s>],
         is_taken: &dyn Fn(&str) -> bool,
     ) -> Option<Repair> {
-        self.repairs += 1;
+        if self.repairs > MAX_REPAIRS {
+            return None;
+        }
+        let names = stop.from.iter().map(|place| place.contents().len()).sum::<usize>();
+        self.repairs += 1 + names / NAMES_IN_A_REPAIR;
         let repairer = Repairer { summary: &self.summary.namespaces, speller: &self.speller, starts, is_taken };
-        let repair = Some(repairer).filter(|_| self.repairs <= MAX_REPAIRS)?.repair(path, stop)?;
+        let repair = repairer.repair(path, stop)?;
         self.speller.namespaces.clone_from(&repair.path.0.namespaces);
         Some(repair)
+    }
+
+    /// What stands in the place of the step at `stop`, until so many paths have missed that this would be slow.
+    pub fn describe(&self, path: &Path, stop: &Stop) -> String {
+        if self.repairs > MAX_REPAIRS {
+            return format!("there is no {}", quoted(&path.0.text[stop.hop.span.clone()]));
+        }
+        describe(path, stop, &self.speller)
     }
 
     /// Whether the user has seen this difference at the subject's path, and chosen to leave it.

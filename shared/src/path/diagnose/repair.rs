@@ -13,6 +13,8 @@ use crate::summary::prefix_in;
 
 /// The most spellings tried for one path.
 const TRIALS: usize = 96;
+/// Each trial parses the whole path again, and nobody types a longer one.
+const LONGEST_PATH: usize = 4_096;
 /// The most guesses in one correction. Beyond that, it is another path and not the one that was meant.
 const GUESSES: usize = 2;
 /// The most places searched for a name that stands deeper than the path says.
@@ -73,6 +75,9 @@ impl Trials<'_> {
 
 impl<'s> Repairer<'_, 's> {
     pub fn repair(&self, path: &Path, stop: &Stop<'s>) -> Option<Repair> {
+        if path.0.text.len() > LONGEST_PATH {
+            return None;
+        }
         self.search(&path.respelled(&path.0.text, &self.speller.namespaces)?, stop, 0, &mut { TRIALS })
     }
 
