@@ -14,6 +14,8 @@ use zip::{CompressionMethod, ZipWriter};
 use crate::{bytes_of, failed, out_of_space};
 
 const PIECE_BYTES: usize = 256 << 10;
+/// Each file holds a piece in memory, so those after this many get smaller ones.
+const FILES_WITH_WHOLE_PIECES: usize = 128;
 
 /// Each file's name, and the pieces that were written to it.
 #[derive(Default)]
@@ -25,7 +27,8 @@ impl Files for Blobs {
     fn create(&mut self, name: &str) -> Result<Output> {
         let (sender, receiver) = channel();
         self.0.push((name.into(), receiver));
-        Ok(Box::new(BufWriter::with_capacity(PIECE_BYTES, Pieces(sender))))
+        let bytes = if self.0.len() <= FILES_WITH_WHOLE_PIECES { PIECE_BYTES } else { PIECE_BYTES / 16 };
+        Ok(Box::new(BufWriter::with_capacity(bytes, Pieces(sender))))
     }
 }
 
