@@ -23,7 +23,7 @@ pub fn head(document: &Document, format: Format, budget: usize) -> Result<(Strin
         return Ok((document.text()?, false));
     }
     let (mut scanner, mut cutter) = (Scanner::new(), Cutter { budget, ..Cutter::default() });
-    scanner.start(document, format)?;
+    scanner.start(document)?;
     while cutter.text.len() < budget {
         if !scanner.advance(&mut cutter)? {
             return Ok((document.text()?, false));

@@ -64,9 +64,8 @@ impl Document {
         let mut consumed = 0;
         loop {
             let view = self.slide(&mut window, consumed)?;
-            match view.text.trim_ascii_start().as_bytes().first() {
-                Some(b'<') => return Ok(Format::Xml),
-                Some(_) => return Ok(Format::Json),
+            match window::format_of(view.text.as_bytes()) {
+                Some(format) => return Ok(format),
                 None if view.last => {
                     return Err(Diagnostic::error(format!("{} is empty", quoted(&self.name)))
                         .with_remedy("give a document of JSON, JSON Lines or XML"));

@@ -6,12 +6,15 @@ use encoding_rs::{Encoding, UTF_8};
 
 use super::Document;
 use super::decode::{Decode, decoder};
+use crate::definition::Format;
 use crate::diagnostic::{Diagnostic, Result, quoted};
 
 /// Fits the processor's second-level cache, together with the columns that it fills.
 const WINDOW: usize = 256 << 10;
 /// The longest string, text or tag, since one token must fit in the window.
 pub const MAX_TOKEN: usize = 256 << 20;
+/// The scanners take a value together with its key and the space around it.
+const LARGEST_VIEW: usize = MAX_TOKEN + (64 << 10);
 /// Room for a byte order mark and an XML declaration.
 const HEAD: u64 = 256;
 
@@ -19,6 +22,8 @@ pub(crate) struct Window {
     name: std::sync::Arc<str>,
     source: Box<dyn Read + Send>,
     encoding: &'static Encoding,
+    /// The format, if the head shows it without being decoded.
+    pub format: Option<Format>,
     decoder: Option<Box<dyn Decode>>,
     undecoded: Vec<u8>,
     decoded: String,
@@ -52,6 +57,7 @@ impl Window {
         head.drain(..mark);
         Ok(Self {
             name: document.name.clone(),
+            format: format_of(&head).filter(|_| encoding.is_ascii_compatible()),
             source: Box::new(io::Cursor::new(head).chain(source)),
             encoding,
             decoder: (encoding != UTF_8).then(|| decoder(encoding)).transpose().map_err(failed)?,
@@ -81,27 +87,29 @@ impl Window {
                 .with_remedy("set the encoding that the file was saved in, such as --encoding windows-1252");
             return Err((error, Some(self.start + self.filled as u64)));
         }
-        self.buffer.copy_within(consumed..self.filled, 0);
-        self.filled -= consumed;
-        self.start += consumed as u64;
-        if self.filled > MAX_TOKEN {
+        if consumed == 0 && self.filled >= LARGEST_VIEW {
             let error = Diagnostic::error(format!("one value here is longer than the limit of {} MB", MAX_TOKEN >> 20))
                 .with_remedy("check that its closing quote or tag is there");
             return Err((error, Some(self.start)));
         }
-        // Doubling keeps the retries of one long token linear in its length.
-        self.fill(self.step.max(self.filled)).map_err(|error| (unreadable(&self.name, &error), None))?;
-
-        let bytes = &self.buffer[..self.filled];
-        let whole = if self.ended { bytes } else { without_last_character(bytes) };
-        let text = simdutf8::basic::from_utf8(whole).unwrap_or_else(|_| {
-            self.broken = true;
-            whole.utf8_chunks().next().map_or("", |chunk| chunk.valid())
-        });
-        if self.broken {
-            self.filled = text.len();
+        self.buffer.copy_within(consumed..self.filled, 0);
+        self.filled -= consumed;
+        self.start += consumed as u64;
+        if !self.ended {
+            // Doubling keeps the retries of one long token linear in its length.
+            let wanted = self.filled.min(LARGEST_VIEW.saturating_sub(self.filled)).max(self.step);
+            self.fill(wanted).map_err(|error| (unreadable(&self.name, &error), None))?;
         }
-        Ok(View { text, start: self.start, last: self.ended && !self.broken })
+
+        let bytes = &self.buffer[..self.filled.min(LARGEST_VIEW)];
+        let last = self.ended && bytes.len() == self.filled;
+        let whole = if last { bytes } else { without_last_character(bytes) };
+        let text = simdutf8::basic::from_utf8(whole).unwrap_or_else(|_| {
+            let valid = whole.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+            (self.broken, self.filled) = (true, valid.len());
+            valid
+        });
+        Ok(View { text, start: self.start, last: last && !self.broken })
     }
 
     fn fill(&mut self, wanted: usize) -> io::Result<()> {
@@ -141,6 +149,11 @@ fn encoding_of(document: &Document, head: &[u8]) -> Result<(&'static Encoding, u
     })
 }
 
+/// The format that the first character shows, unless `start` has only space.
+pub(super) fn format_of(start: &[u8]) -> Option<Format> {
+    start.trim_ascii_start().first().map(|&first| if first == b'<' { Format::Xml } else { Format::Json })
+}
+
 fn declared(head: &[u8]) -> Option<&[u8]> {
     let declaration = head.trim_ascii_start().strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
     let at = declaration.windows(8).position(|word| word == b"encoding")?;
@@ -155,6 +168,7 @@ fn without_last_character(bytes: &[u8]) -> &[u8] {
 
 fn room(buffer: &mut Vec<u8>, from: usize, length: usize) -> &mut [u8] {
     if buffer.len() < from + length {
+        buffer.reserve_exact(from + length - buffer.len());
         buffer.resize(from + length, 0);
     }
     &mut buffer[from..from + length]

@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Result, quoted};
 use crate::scan::{Places, scan_text};
 
 /// A tree counts its bytes in 32 bits, and decoded texts can double them.
-const MAX_BYTES: usize = (1 << 31) - 1;
+const MAX_BYTES: u64 = (1 << 31) - 1;
 /// Places let the scanner predict names. Past this many, the names are data and not worth predicting.
 pub(super) const MAX_PLACES: usize = 1 << 14;
 
@@ -30,12 +30,8 @@ impl Loader {
     /// The tree of `text`, which errors call `source`.
     pub fn load<'a>(&mut self, format: Format, source: &str, text: &'a str) -> Result<Tree<'a>> {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let too_large = || {
-            let message = format!("{} is over the limit of 2 GB for a path that searches all of it", quoted(source));
-            Err(Diagnostic::error(message).with_remedy("use paths that stay within their record"))
-        };
+        check_tree_size(source, text.len() as u64)?;
         Ok(Tree(match format {
-            _ if text.len() > MAX_BYTES => return too_large(),
             Format::Json => {
                 let (mut tree, start) = (JsonTree::new(text), self.scanned);
                 self.scanned += text.len() as u64 + 1;
@@ -46,11 +42,18 @@ impl Loader {
                 let mut document = Document::new(text);
                 document.scopes = scan_text(format, source, (text, 0), &mut Places::new(), &mut document)?;
                 // Entities can do more than double them.
-                if u32::try_from(document.texts.len()).is_err() {
-                    return too_large();
-                }
+                check_tree_size(source, document.texts.len() as u64 / 2)?;
                 Content::Xml(XmlTree::new(document))
             }
         }))
     }
+}
+
+/// Refuses what is too large for a tree. Given a document's size, it does so before any of it is held in memory.
+pub(crate) fn check_tree_size(source: &str, bytes: u64) -> Result<()> {
+    if bytes > MAX_BYTES {
+        let message = format!("{} is over the limit of 2 GB for a path that searches all of it", quoted(source));
+        return Err(Diagnostic::error(message).with_remedy("use paths that stay within their record"));
+    }
+    Ok(())
 }

@@ -29,7 +29,7 @@ pub use complete::{Completion, Completions, complete};
 pub use cursor::MAX_PATH_NESTING;
 pub use jpath::quote_key;
 pub use listing::{Child, Holds, Link};
-pub(crate) use load::Loader;
+pub(crate) use load::{Loader, check_tree_size};
 pub(crate) use members::Member;
 pub use outline::{Place, Reach, shapes};
 pub(crate) use plain::breaks_line;

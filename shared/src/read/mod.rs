@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::definition::Definition;
 use crate::diagnostic::{Diagnostic, Result, quoted};
 use crate::input::Document;
+use crate::path::check_tree_size;
 use crate::scan::Scanner;
 use crate::table::{Batch, Table};
 use plan::{Plan, Route};
@@ -103,12 +104,11 @@ impl Reader {
 
     /// Begins the next document, once the last has given all its batches.
     pub fn start(&mut self, document: &Document) -> Result<()> {
-        let (format, wanted) = (document.format()?, self.definition.format);
+        let (format, wanted) = (self.scanner.start(document)?, self.definition.format);
         if format != wanted {
             let message = format!("{} is {format}, but the definition reads {wanted}", quoted(&document.name));
             return Err(Diagnostic::error(message).with_remedy(unmatched::other_format(format)));
         }
-        self.scanner.start(document, format)?;
         self.stream.start(&self.plan, document)?;
         let is_first = self.sample.is_empty();
         self.sample.add(document);
@@ -129,6 +129,7 @@ impl Reader {
                 Some(trees) => {
                     let needs_whole = self.plan.route == Route::DocumentTree || self.scanner.has_entities();
                     if needs_whole {
+                        check_tree_size(&document.name, document.size())?;
                         self.stream.stop_extracting();
                         current.scanned.then(|| trees.load_document(&self.plan, document)).transpose()?;
                     } else {

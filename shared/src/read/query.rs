@@ -5,7 +5,7 @@ use super::stream::Stream;
 use super::trees::take_records;
 use crate::diagnostic::{Diagnostic, Result, quoted};
 use crate::input::Document;
-use crate::path::{Loader, OwnedTree, Path};
+use crate::path::{Loader, OwnedTree, Path, check_tree_size};
 use crate::scan::Scanner;
 use crate::summary::Summary;
 
@@ -19,7 +19,7 @@ pub fn query(path: &Path, document: &Document, mut found: impl FnMut(String) -> 
     let plan = Plan::of_query(path);
     if let Some(rest) = plan.entry_rest() {
         let (mut scanner, mut stream, mut loader) = (Scanner::new(), Stream::extracting(&plan), Loader::default());
-        scanner.start(document, plan.format)?;
+        scanner.start(document)?;
         stream.start(&plan, document)?;
         loop {
             let goes_on = scanner.advance(&mut stream)?;
@@ -36,6 +36,7 @@ pub fn query(path: &Path, document: &Document, mut found: impl FnMut(String) -> 
             }
         }
     }
+    check_tree_size(&document.name, document.size())?;
     let whole = OwnedTree::parse(plan.format, &document.name, document.text()?)?;
     let tree = whole.tree();
     tree.roots().into_iter().flat_map(|root| tree.query(path, root)).try_for_each(found)?;

@@ -176,7 +176,10 @@ impl Scanner {
         Self { places: Places::new(), scopes: Scopes::default(), current: None, base: 0, reached: 0, bytes_before: 0 }
     }
 
-    pub fn start(&mut self, document: &Document, format: Format) -> Result<()> {
+    /// Begins `document`, and gives its format.
+    pub fn start(&mut self, document: &Document) -> Result<Format> {
+        let window = document.open()?;
+        let format = window.format.map_or_else(|| document.format(), Ok)?;
         let syntax = match format {
             Format::Json => Syntax::Json(json::Scanner::default()),
             Format::Xml => Syntax::Xml(Box::new(xml::Scanner::new(document.size()))),
@@ -184,8 +187,8 @@ impl Scanner {
         self.bytes_before = self.bytes_read();
         self.base = self.reached + 1;
         self.reached = self.base;
-        self.current = Some(Current { document: document.clone(), window: document.open()?, syntax, consumed: 0 });
-        Ok(())
+        self.current = Some(Current { document: document.clone(), window, syntax, consumed: 0 });
+        Ok(format)
     }
 
     /// Source bytes read, over all documents.

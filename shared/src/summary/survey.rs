@@ -33,14 +33,13 @@ impl Survey {
     pub fn advance(&mut self) -> Result<bool> {
         if !self.in_document {
             let Some(document) = self.waiting.next() else { return Ok(false) };
-            let format = document.format()?;
+            let format = self.scanner.start(&document)?;
             let (first, expected) = self.first.get_or_insert((document.name.clone(), format));
             if format != *expected {
                 let message = format!("{} is {format}, but {} is {expected}", quoted(&document.name), quoted(first));
                 return Err(Diagnostic::error(message).with_remedy("read the two formats separately"));
             }
             self.counter.is_xml = format == Format::Xml;
-            self.scanner.start(&document, format)?;
             self.documents += 1;
         }
         self.in_document = self.scanner.advance(&mut self.counter)?;

@@ -28,7 +28,7 @@ impl Outside {
             trie.insert(Trie::record(0), &path).fields.push((index, path.target));
         }
         let mut scanner = Scanner::new();
-        scanner.start(document, plan.format)?;
+        scanner.start(document)?;
         let stream = Stream::new(trie, plan.format, Rows::untyped(plan.outside.len()));
         Ok(Self { scanner, stream, has_more: true, top: 0, values: Vec::new() })
     }
