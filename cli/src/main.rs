@@ -4,6 +4,7 @@ mod choice;
 mod completions;
 mod detect;
 mod diff;
+mod files;
 mod lookup;
 mod output;
 mod page;

@@ -1,5 +1,6 @@
 //! A progress bar on standard error, drawn only on a terminal.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
@@ -10,7 +11,8 @@ const PATIENCE: Duration = Duration::from_millis(300);
 /// One pass over the input. Dropping it clears the line.
 pub struct Progress {
     bar: ProgressBar,
-    started: Instant,
+    /// When it started, until it is shown.
+    waiting: Cell<Option<Instant>>,
 }
 
 impl Progress {
@@ -29,11 +31,12 @@ impl Progress {
             .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("━╸─"))
             .with_message(label)
             .with_finish(ProgressFinish::AndClear);
-        Self { bar, started: Instant::now() }
+        Self { bar, waiting: Cell::new(Some(Instant::now())) }
     }
 
     pub fn set(&self, bytes: u64) {
-        if self.bar.is_hidden() && self.started.elapsed() > PATIENCE {
+        if self.waiting.get().is_some_and(|started| started.elapsed() > PATIENCE) {
+            self.waiting.set(None);
             // This target stays hidden unless it is a terminal.
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
         }

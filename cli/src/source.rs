@@ -1,19 +1,16 @@
 //! From SOURCE arguments to documents that can be read twice.
 
-use std::fs::{self, File};
-use std::io::{self, IsTerminal, Read};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use pleach_core::definition::Source;
-use pleach_core::diagnostic::quoted;
-use pleach_core::input::Content;
 use pleach_core::lookup::Replies;
 use pleach_core::run::{self, Parameters};
 use pleach_core::service::is_absolute;
 use pleach_core::{Definition, Diagnostic, Document, Result};
-use pleach_proxy::Spool;
 
-use crate::output::{say, wrong_call};
+use crate::files::{file, files, standard_input};
+use crate::output::wrong_call;
 use crate::service::source::{self as web, Purpose};
 
 #[derive(clap::Args)]
@@ -139,73 +136,4 @@ impl Sources {
     pub fn size(&self) -> u64 {
         self.documents.iter().map(Document::size).sum()
     }
-}
-
-/// The file of that name in `folder`, or else the files that match it as a pattern, in order of name.
-fn files(folder: &Path, name: &str) -> Result<Vec<Document>> {
-    let path = folder.join(name);
-    if path.exists() || !name.contains(['*', '?', '[']) {
-        return Ok(vec![file(&path)?]);
-    }
-    let pattern = Path::new(&glob::Pattern::escape(&folder.to_string_lossy())).join(name);
-    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-    let matches = glob::glob_with(&pattern.to_string_lossy(), options)
-        .map_err(|error| Diagnostic::error(format!("{} is not a file pattern: {}", quoted(name), error.msg)))?;
-    let paths = matches.collect::<Result<Vec<_>, _>>().map_err(|error| unreadable(error.path(), error.error()))?;
-    let documents = paths.iter().filter(|path| !path.is_dir()).map(|path| file(path)).collect::<Result<Vec<_>>>()?;
-    if documents.is_empty() {
-        return Err(Diagnostic::error(format!("no file matches {}", quoted(&path.to_string_lossy()))));
-    }
-    Ok(documents)
-}
-
-fn file(path: &Path) -> Result<Document> {
-    let name = path.to_string_lossy();
-    let metadata = fs::metadata(path).map_err(|error| unreadable(path, &error))?;
-    if metadata.is_dir() {
-        let remedy = format!("name its files with a pattern, such as '{}'", path.join("*.json").display());
-        return Err(Diagnostic::error(format!("{} is a folder", quoted(&name))).with_remedy(remedy));
-    }
-    if metadata.is_file() {
-        return Ok(Document::new(&name, OnDisk { path: path.to_owned(), size: metadata.len() }));
-    }
-    spool(&name, File::open(path).map_err(|error| unreadable(path, &error))?)
-}
-
-fn standard_input() -> Result<Document> {
-    const NAME: &str = "standard input";
-    if io::stdin().is_terminal() {
-        say("Paste the document, then press Ctrl-D.");
-    }
-    spool(NAME, io::stdin().lock())
-}
-
-/// Keeps what can be read only once, in a file if it is large.
-fn spool(name: &str, mut reader: impl Read) -> Result<Document> {
-    const IN_MEMORY: u64 = 4 << 20;
-    let mut start = Vec::new();
-    let size = reader.by_ref().take(IN_MEMORY).read_to_end(&mut start);
-    if (size.map_err(|error| unreadable(Path::new(name), &error))? as u64) < IN_MEMORY {
-        return Ok(Document::from_bytes(name, start));
-    }
-    Spool::new()?.keep_bytes(name, &mut start.as_slice().chain(reader))
-}
-
-struct OnDisk {
-    path: PathBuf,
-    size: u64,
-}
-
-impl Content for OnDisk {
-    fn open(&self) -> io::Result<Box<dyn Read + Send>> {
-        Ok(Box::new(File::open(&self.path)?))
-    }
-
-    fn size(&self) -> u64 {
-        self.size
-    }
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot read {}: {error}", quoted(&path.to_string_lossy())))
 }

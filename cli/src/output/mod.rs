@@ -6,26 +6,21 @@ mod destination;
 mod sqlite;
 mod staging;
 mod stdout;
+mod writer;
 
-use std::sync::mpsc::{SyncSender, sync_channel};
-use std::thread::{self, JoinHandle};
-
-use pleach_core::export::Sink;
 use pleach_core::table::{Batch, Table};
 use pleach_core::{Diagnostic, Document, Result};
 
 pub use self::arguments::{Arguments, wrong_call};
 use self::destination::Destination;
 pub use self::stdout::{print, say};
+use self::writer::Writer;
 use crate::progress::while_busy;
 
-/// Enough to ride out the writer's pauses, and few enough to keep memory flat.
-const WAITING_BATCHES: usize = 4;
-
-/// An export under way, on a thread of its own. Dropping it unfinished leaves earlier output as it was.
+/// An export under way. Dropping it unfinished leaves earlier output as it was.
 pub struct Export {
-    sender: Option<SyncSender<Vec<Batch>>>,
-    writer: Option<JoinHandle<Result<Box<dyn Sink>>>>,
+    /// Dropped first, since it must let go of the staged files before they are removed.
+    writer: Writer,
     destination: Destination,
 }
 
@@ -34,45 +29,26 @@ impl Arguments {
     pub fn open(&self, tables: &[Table], sources: &[Document]) -> Result<Option<Export>> {
         let Some(format) = self.format() else { return Ok(None) };
         let mut destination = Destination::new(self, format, tables)?;
-        let mut sink = format.sink(tables, &self.options(), &mut destination)?;
+        let sink = format.sink(tables, &self.options(), &mut destination)?;
         if let Destination::Staged(staging) = &destination {
             staging.spare(sources)?;
         }
-        let (sender, receiver) = sync_channel::<Vec<Batch>>(WAITING_BATCHES);
-        let writer = thread::spawn(move || {
-            receiver.into_iter().flatten().try_for_each(|batch| sink.write(&batch))?;
-            Ok(sink)
-        });
-        Ok(Some(Export { sender: Some(sender), writer: Some(writer), destination }))
+        Ok(Some(Export { writer: Writer::new(sink, sources), destination }))
     }
 }
 
 impl Export {
     pub fn write(&mut self, batches: Vec<Batch>) -> Result<()> {
-        let sent = self.sender.as_ref().is_some_and(|sender| sender.send(batches).is_ok());
-        if sent { Ok(()) } else { self.wait_for_writer().map(drop) }
+        self.writer.write(batches)
     }
 
     /// Completes the files and puts them in place. Gives what the user should know about them.
-    pub fn finish(mut self) -> Result<Vec<Diagnostic>> {
-        let sink = self.wait_for_writer()?;
+    pub fn finish(self) -> Result<Vec<Diagnostic>> {
+        let sink = self.writer.into_sink()?;
         let mut notes =
             if self.destination.is_stdout() { sink.finish() } else { while_busy("Writing", || sink.finish()) }?;
         notes.extend(self.destination.commit()?);
         Ok(notes)
-    }
-
-    fn wait_for_writer(&mut self) -> Result<Box<dyn Sink>> {
-        self.sender = None;
-        let outcome = self.writer.take().and_then(|writer| writer.join().ok());
-        outcome.unwrap_or_else(|| Err(Diagnostic::error("the export has stopped")))
-    }
-}
-
-impl Drop for Export {
-    fn drop(&mut self) {
-        // The writer must let go of the staged files before they are removed.
-        _ = self.wait_for_writer();
     }
 }
 

@@ -96,7 +96,10 @@ impl Staging {
     pub fn spare(&self, sources: &[Document]) -> Result<()> {
         let replaced: HashSet<_> = self.moves.iter().filter_map(|(_, target)| target.canonicalize().ok()).collect();
         let is_replaced = |path: &&Path| path.canonicalize().is_ok_and(|path| replaced.contains(&path));
-        match sources.iter().map(|source| Path::new(&*source.name)).find(is_replaced) {
+        // Resolving a name takes several system calls, and there may be thousands of sources.
+        let sizes: HashSet<_> = replaced.iter().filter_map(|path| Some(path.metadata().ok()?.len())).collect();
+        let suspects = sources.iter().filter(|source| sizes.contains(&source.size()));
+        match suspects.map(|source| Path::new(&*source.name)).find(is_replaced) {
             Some(path) => Err(cannot_write(path, &"it is also read").with_remedy("give --out another name")),
             None => Ok(()),
         }
