@@ -6,12 +6,9 @@
 // memory, and Pleach's time includes starting its worker. `ratio` is the peer's time over the contender's.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createReadStream, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { createServer } from "node:http";
-import { basename, delimiter, dirname, extname, join } from "node:path";
-import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
+import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { basename, extname } from "node:path";
+import { launch, median, serve } from "./browser-host.mjs";
 
 const RUNS = Number(process.env.PLEACH_RUNS ?? 5);
 const [site, ...files] = process.argv.slice(2);
@@ -20,24 +17,9 @@ if (!files.length) {
   process.exit(2);
 }
 
-/** @type {Record<string, string>} */
-const TYPES = { ".js": "text/javascript", ".mjs": "text/javascript", ".wasm": "application/wasm" };
-const txml = fileURLToPath(import.meta.resolve("txml/txml"));
-/** @type {Record<string, string>} */
-const FOLDERS = { site, benches: import.meta.dirname, txml: dirname(txml) };
-const PAGE = `<script type="importmap">{"imports": {"txml/txml": "/txml/${basename(txml)}"}}</script>`;
-
-const server = createServer((request, response) => {
-  const [, folder, name = ""] = (request.url ?? "").split("/");
-  const path = folder === "files" ? files[Number(name)] : FOLDERS[folder] && join(FOLDERS[folder], basename(name));
-  if (!path || !existsSync(path)) return void response.setHeader("content-type", "text/html").end(PAGE);
-  createReadStream(path).pipe(response.setHeader("content-type", TYPES[extname(path)] ?? "application/octet-stream"));
-});
-await once(server.listen(0, "127.0.0.1").unref(), "listening");
-const origin = `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}`;
+const origin = await serve(site, files);
 
 const sum = (/** @type {number[]} */ numbers) => numbers.reduce((total, number) => total + number, 0);
-const median = (/** @type {number[]} */ numbers) => numbers.sort((a, b) => a - b)[numbers.length >> 1];
 const rounded = (/** @type {string} */ _, /** @type {unknown} */ value) =>
   typeof value === "number" ? Math.round(value * 1000) / 1000 : value;
 
@@ -72,8 +54,7 @@ async function usage(/** @type {import("playwright-core").Browser} */ browser) {
  * @param {Parameters<typeof prepare>[0]} contender
  */
 async function measure(contender) {
-  const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, "chromium"));
-  const browser = await chromium.launch({ executablePath: process.env.PLEACH_BROWSER ?? onPath.find(existsSync) });
+  const browser = await launch();
   try {
     const page = await browser.newPage();
     await page.goto(origin);

@@ -24,6 +24,12 @@ def browser(site: Path, folder: Path) -> None:
         row([f"100 MB of {kind}", f"{peer['tool']} {peer['seconds']:.2f} s, {peer['megabytes']:.0f} MB", *ours])
 
 
+def api(site: Path, folder: Path) -> None:
+    heading("JavaScript API", ["Feature", "10 KB", "10 MB", "100 MB"])
+    sources = [document(folder, "invoices.json", megabytes).path for megabytes in (0.01, 10, 100)]
+    subprocess.run(["node", HERE / "api.mjs", site, *sources], check=True)
+
+
 def script(name: str, binary: Path) -> None:
     print(f"\n## {name.capitalize()}\n", flush=True)
     subprocess.run([sys.executable, HERE / f"{name}.py", binary], check=True)
@@ -32,7 +38,7 @@ def script(name: str, binary: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--target", type=Path, required=True, help="the folder that cargo built into")
-    parser.add_argument("suites", nargs="*", help="targets, browser, sizes, shapes, features, services, lookups")
+    parser.add_argument("suites", nargs="*", help="targets, browser, api, sizes, shapes, features, services, lookups")
     arguments = parser.parse_args()
     binary, folder = arguments.target / "release/pleach", arguments.target / "bench"
     folder.mkdir(exist_ok=True)
@@ -40,6 +46,7 @@ def main() -> None:
     suites: dict[str, Callable[[], None]] = {
         "targets": native.targets,
         "browser": lambda: browser(arguments.target / "site/release", folder),
+        "api": lambda: api(arguments.target / "site/release", folder),
         "sizes": native.sizes,
         "shapes": native.shapes,
         "features": native.features,
