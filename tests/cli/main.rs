@@ -2,6 +2,7 @@
 
 mod expressions;
 mod folder;
+mod manual;
 mod query;
 mod reading;
 mod schema;
