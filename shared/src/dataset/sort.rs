@@ -2,13 +2,13 @@
 
 use std::cmp::Ordering;
 
-use bigdecimal::BigDecimal;
 use serde::{Deserialize, Serialize};
 
 use super::Dataset;
 use crate::definition::FieldType;
 use crate::profile::instant;
 use crate::table::Key;
+use crate::value::Exact;
 
 /// A column to sort by. Nulls come last either way, and equal rows keep the document's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +67,7 @@ impl Dataset {
 /// A cell that doesn't fit its type ranks above all that do.
 fn rank(kind: FieldType, text: &str) -> f64 {
     let rank = match kind {
-        FieldType::Integer | FieldType::Decimal => text.parse().ok().map(|number: f64| number + 0.0),
+        FieldType::Integer | FieldType::Decimal => text.parse().ok().map(|number: f64| number.min(f64::MAX) + 0.0),
         FieldType::Date | FieldType::DateTime => instant(text).map(|since_1970| since_1970.as_secs_f64()),
         FieldType::Text | FieldType::Boolean => {
             let start = folded(text).chain(std::iter::repeat(0)).take(6);
@@ -77,10 +77,6 @@ fn rank(kind: FieldType, text: &str) -> f64 {
     rank.unwrap_or(f64::INFINITY)
 }
 
-fn exact(number: &str) -> Option<BigDecimal> {
-    number.parse().ok()
-}
-
 fn folded(text: &str) -> impl Iterator<Item = u8> {
     text.bytes().map(|byte| byte.to_ascii_lowercase())
 }
@@ -88,7 +84,11 @@ fn folded(text: &str) -> impl Iterator<Item = u8> {
 fn compare(kind: FieldType, a: Ranked, b: Ranked) -> Ordering {
     a.rank.total_cmp(&b.rank).then_with(|| match kind {
         _ if a.text == b.text => Ordering::Equal,
-        FieldType::Integer | FieldType::Decimal if a.rank.is_finite() => exact(a.text).cmp(&exact(b.text)),
+        FieldType::Integer | FieldType::Decimal
+            if let Some((a, b)) = Exact::parse(a.text).zip(Exact::parse(b.text)) =>
+        {
+            a.compare(&b)
+        }
         _ => folded(a.text).cmp(folded(b.text)),
     })
 }

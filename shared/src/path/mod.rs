@@ -3,6 +3,7 @@
 mod complete;
 mod cursor;
 pub mod diagnose;
+mod index;
 mod jpath;
 mod listing;
 mod load;

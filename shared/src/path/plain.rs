@@ -1,7 +1,7 @@
 //! The part of both path languages that can be followed while streaming, without a tree.
 
 /// A path that only ever steps down, and tests nothing but names and positions.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct PlainPath {
     pub steps: Vec<PlainStep>,
     pub target: Target,

@@ -1,10 +1,12 @@
 //! Plain values: which type they need, and each type's one spelling.
 
 mod date;
+mod exact;
 mod extent;
 mod number;
 mod numeral;
 
+pub(crate) use exact::Exact;
 pub use extent::{Extent, Spelling};
 pub(crate) use numeral::{Numeral, SHORT_DIGITS};
 

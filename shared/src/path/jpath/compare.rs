@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 
 use foldhash::HashSet;
 
-use super::number::Exact;
 use crate::path::cursor::Comparison;
+use crate::value::Exact;
 
 /// A value that is not null, a list or an object. `true` and `false` count as their text.
 #[derive(Clone, Copy)]
@@ -25,6 +25,11 @@ impl Scalar<'_> {
         let order: Option<Ordering> = numbers.or_else(|| (!has_number).then(|| self.text.cmp(other.text)));
         order.is_some_and(|order| comparison.accepts(order))
     }
+}
+
+/// A spelling that any two equal values share.
+pub fn indexed(text: &str) -> String {
+    Exact::parse(text).map_or_else(|| text.into(), |number| number.canonical())
 }
 
 /// Many values, arranged to tell at once whether one of them equals another value.

@@ -5,12 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use smallvec::{SmallVec, smallvec};
 
-use super::compare::{Scalar, Scalars};
+use super::compare::{Scalar, Scalars, indexed};
 use super::tree::{Id, JsonTree, Kind};
 use super::{Condition, JPath, Operand, Step, StepKind};
-use crate::path::Found;
 use crate::path::cursor::Comparison;
+use crate::path::index::{Index, WORTH_INDEXING};
 use crate::path::memo::{Slot, WORTH_REMEMBERING};
+use crate::path::{Found, Node};
 
 type Ids = SmallVec<[Id; 4]>;
 
@@ -108,13 +109,31 @@ impl<'t> Evaluator<'t, '_> {
             StepKind::Position(position) => next.extend(at_position(tree.items(id), *position)),
             StepKind::Keep(conditions) => next.extend(conditions.iter().all(|test| self.meets(test, id)).then_some(id)),
             StepKind::Filter(conditions, position) => {
-                let matches = tree.items(id).filter(|item| conditions.iter().all(|test| self.meets(test, *item)));
-                match position {
-                    Some(position) => next.extend(at_position(matches, *position)),
-                    None => next.extend(matches),
+                let mut choose = |items: &mut dyn Iterator<Item = Id>| {
+                    let matches = items.filter(|item| conditions.iter().all(|test| self.meets(test, *item)));
+                    match position {
+                        Some(position) => next.extend(at_position(matches, *position)),
+                        None => next.extend(matches),
+                    }
+                };
+                match self.index_for(conditions, id) {
+                    Some((index, value)) => choose(&mut index.items_with(&value).iter().map(|item| item.index)),
+                    None => choose(&mut tree.items(id)),
                 }
             }
         }
+    }
+
+    /// An index of `list`, and the value under which it has every item that can meet `conditions`.
+    fn index_for(self, conditions: &[Condition], list: Id) -> Option<(Arc<Index>, String)> {
+        let (path, value) = conditions.first().filter(|_| self.tree.size(list) >= WORTH_INDEXING)?.equality()?;
+        let index = self.tree.lists.of(list, path.plain().filter(|_| !path.absolute)?, |index| {
+            for item in self.tree.items(list) {
+                self.scalars(path, &self.select(path, item))
+                    .for_each(|one| index.add(indexed(one.text), Node::whole(item)));
+            }
+        })?;
+        Some((index, indexed(value)))
     }
 
     fn meets(self, condition: &Condition, id: Id) -> bool {

@@ -3,7 +3,6 @@
 mod compare;
 mod evaluate;
 mod fill;
-mod number;
 mod parse;
 mod tree;
 
@@ -111,6 +110,17 @@ impl StepKind {
 }
 
 impl Condition {
+    /// A path and a value that it must find for this to hold, if it starts so.
+    pub fn equality(&self) -> Option<(&JPath, &str)> {
+        match self {
+            Self::All(conditions) => conditions.first()?.equality(),
+            Self::Compare(path, Comparison::Equal, Operand::Text(value) | Operand::Number(value)) => {
+                Some((path, value))
+            }
+            _ => None,
+        }
+    }
+
     fn highest(conditions: &[Self], depth: isize) -> Option<isize> {
         conditions.iter().try_fold(depth, |highest, condition| {
             Some(highest.min(match condition {

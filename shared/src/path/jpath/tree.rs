@@ -9,6 +9,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::evaluate::Remembered;
+use crate::path::index::Indexes;
 use crate::path::memo::Memo;
 use crate::path::texts::{Span, Texts};
 
@@ -52,6 +53,7 @@ pub struct JsonTree<'a> {
     indexes: RefCell<HashMap<Id, HashTable<Id>>>,
     hasher: RandomState,
     pub(super) memo: Memo<Remembered>,
+    pub(super) lists: Indexes<Id>,
 }
 
 impl<'a> JsonTree<'a> {
@@ -67,6 +69,7 @@ impl<'a> JsonTree<'a> {
             indexes: RefCell::default(),
             hasher: RandomState::default(),
             memo: Memo::default(),
+            lists: Indexes::default(),
         }
     }
 

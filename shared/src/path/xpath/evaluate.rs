@@ -10,8 +10,9 @@ use super::functions::Function;
 use super::syntax::{Axis, Expr, Operator, Predicate, Start, Step, Test};
 use super::tree::XmlTree;
 use super::value::{List, Nodes, Remembered, Value};
+use crate::path::index::{Index, WORTH_INDEXING};
 use crate::path::memo::{Slot, WORTH_REMEMBERING};
-use crate::path::{Found, Node};
+use crate::path::{Found, Node, Role};
 
 #[derive(Clone, Copy)]
 pub struct Evaluator<'t, 'a> {
@@ -232,12 +233,37 @@ impl<'t> Evaluator<'t, '_> {
 
     fn gather(self, from: Node, axis: Axis, test: &Test, conditions: &[Predicate], wanted: usize, found: &mut List) {
         let first = found.len();
-        self.tree.walk(from, axis, test, &mut |node| {
+        let mut visit = |node| {
             if conditions.iter().all(|condition| self.value(&condition.expression, Context::at(node)).boolean()) {
                 found.push(node);
             }
             if found.len() - first < wanted { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
+        };
+        match self.index_for(from, axis, test, conditions) {
+            Some((index, text)) => _ = index.items_with(text).iter().copied().try_for_each(visit),
+            None => self.tree.walk(from, axis, test, &mut visit),
+        }
+    }
+
+    /// An index of a step's candidates, and the text under which it has every one that can meet `conditions`.
+    fn index_for<'c>(
+        self,
+        from: Node,
+        axis: Axis,
+        test: &Test,
+        conditions: &'c [Predicate],
+    ) -> Option<(Arc<Index>, &'c str)> {
+        let is_long =
+            || matches!(axis, Axis::Child | Axis::Descendant) && self.tree.extent(from).len() >= WORTH_INDEXING;
+        let (path, text) = conditions.first().filter(|_| is_long())?.expression.equality()?;
+        let index = self.tree.lists.of((from, axis, test.clone()), path.plain(Role::Field)?, |index| {
+            self.tree.walk(from, axis, test, &mut |item| {
+                let nodes = self.nodes(path, Context::at(item));
+                nodes.iter().for_each(|node| index.add(self.tree.string_value(*node).into(), item));
+                ControlFlow::Continue(())
+            });
+        })?;
+        Some((index, text))
     }
 
     /// The candidates of a step to either side, cut from a list that all of `from`'s neighbours share.

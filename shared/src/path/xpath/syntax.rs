@@ -44,7 +44,7 @@ pub struct Predicate {
     pub span: Range<usize>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Axis {
     Ancestor,
     AncestorOrSelf,
@@ -61,7 +61,7 @@ pub enum Axis {
     PrecedingSibling,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Test {
     Name(Name),
     /// `prefix:*`
@@ -179,6 +179,14 @@ impl Expr {
             },
             _ => None,
         }
+    }
+
+    /// A path from the context and a text that it must find for this to be true, if it starts so.
+    pub fn equality(&self) -> Option<(&Self, &str)> {
+        let Self::Chain(path, rest) = self else { return None };
+        let [(Operator::Compare(Comparison::Equal), Self::Text(text)), more @ ..] = &rest[..] else { return None };
+        let is_required = more.iter().all(|(operator, _)| *operator == Operator::And);
+        (is_required && matches!(**path, Self::Path(Start::Context, _))).then_some((path, text))
     }
 
     /// Whether it is a path to all of an element's own text.

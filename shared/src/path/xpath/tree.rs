@@ -10,6 +10,7 @@ use foldhash::{HashMap, HashSet};
 use super::document::{Attribute, Document, Entry, Kind, Name};
 use super::syntax::{Axis, Test};
 use super::value::{Remembered, is_space};
+use crate::path::index::Indexes;
 use crate::path::memo::Memo;
 use crate::path::{Node, breaks_line};
 use crate::scan::XML;
@@ -22,6 +23,7 @@ pub struct XmlTree<'a> {
     document: Document<'a>,
     ids: OnceCell<HashMap<String, Node>>,
     pub(super) memo: Memo<Remembered>,
+    pub(super) lists: Indexes<(Node, Axis, Test)>,
 }
 
 enum View<'t> {
@@ -36,7 +38,7 @@ fn is_element(entry: &Entry) -> bool {
 
 impl<'a> XmlTree<'a> {
     pub(in crate::path) fn new(document: Document<'a>) -> Self {
-        Self { document, ids: OnceCell::new(), memo: Memo::default() }
+        Self { document, ids: OnceCell::new(), memo: Memo::default(), lists: Indexes::default() }
     }
 
     #[inline]

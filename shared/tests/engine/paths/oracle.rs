@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use pleach_core::definition::{Field, FieldType, Format, Transaction};
-use pleach_core::path::Role;
+use pleach_core::path::{Path, Role, Tree};
 use pleach_core::{Definition, Document, read};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -120,6 +120,24 @@ proptest! {
         let path = parse(Format::Json, &format!("/{}", steps.join("/")), Role::Query);
         let expected: Vec<_> = expected.iter().map(ToString::to_string).collect();
         prop_assert_eq!(results(&format!("{document:#}"), &path), expected.join(" "));
+    }
+
+    #[test]
+    fn a_list_that_is_searched_often_gives_the_same_answers(
+        values in vec(select(&["1", "1.0", "\"1\"", "\"1.0\"", "\"x\"", "[2,\"x\",\"x\"]", "true", "null", "{}"][..]), 90..110),
+        filter in select(&["[k='1']", "[k=1]", "[k='x' and n>50]", "[k='x' or n>50]", "[k='1.0'][2]", "[k='true']", "[k='x'=false()]"][..]),
+    ) {
+        let json: Vec<_> = values.iter().zip(0..).map(|(value, n)| format!(r#"{{"k":{value},"n":{n}}}"#)).collect();
+        let keys = |value: &str| value.split(',').map(|one| format!("<k>{}</k>", one.trim_matches(['"', '[', ']']))).collect::<String>();
+        let xml: String = values.iter().zip(0..).map(|(value, n)| format!("<i>{}<n>{n}</n></i>", keys(value))).collect();
+        for (text, start) in [(format!("[{}]", json.join(",")), "/"), (format!("<r>{xml}</r>"), "/r/i")] {
+            let (format, path) = (format_of(&text), format!("{start}{filter}/n"));
+            let tree = Tree::parse(format, "test", &text).unwrap();
+            let search = |_| Some(Vec::from_iter(tree.query(&Path::parse(format, &path, &Default::default(), Role::Query).ok()?, tree.root())));
+            let answers: Vec<_> = (0..6).map(search).collect();
+            prop_assert!(answers[0].is_some() || format == Format::Json && filter.contains("false"));
+            prop_assert_eq!(&answers[5], &answers[0], "{}", path);
+        }
     }
 
     #[test]

@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use crate::value::Numeral;
+use super::Numeral;
 
 /// A number as `0.digits × 10^scale`, its digits still in the two runs that the point divided them into.
 #[derive(Clone, Copy)]
-pub struct Exact<'a> {
+pub(crate) struct Exact<'a> {
     sign: Ordering,
     scale: i128,
     digits: [&'a str; 2],
