@@ -33,7 +33,7 @@ pub(super) fn verdict(field: &Field, finding: &Finding, are_records_exact: bool)
     } else if field.format.is_some() || !finding.is_exact || !are_records_exact {
         Verdict::Doubtful(None)
     } else if wider == FieldType::Text {
-        // `007` is an Integer and `1` a Boolean to a user who says so.
+        // `1` is a Boolean, and `.5` a Decimal, to a user who says so.
         Verdict::Doubtful(Some(wider))
     } else {
         Verdict::Needs(wider)

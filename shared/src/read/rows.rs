@@ -8,7 +8,7 @@ use super::OnMisfit;
 use crate::definition::{Definition, FieldType};
 use crate::diagnostic::{Diagnostic, Result, grouped, quoted};
 use crate::table::{Batch, Column, Misfit};
-use crate::value::{Converted, Converter, Scalar};
+use crate::value::{Converted, Converter, Scalar, is_code};
 
 /// A column counts its bytes in 32 bits, and may gain one long token between checks.
 const MAX_COLUMN_BYTES: usize = 3 << 30;
@@ -261,8 +261,11 @@ impl FieldCells {
 
     fn misfit(&self, transaction: &str, id: u64, value: &str) -> Diagnostic {
         let (field, kind) = (&self.name, self.converter.kind());
-        let message =
+        let mut message =
             format!("{transaction}, row {}: {} does not fit the {kind} field {field}", grouped(id), quoted(value));
+        if kind.is_number() && is_code(value.trim_ascii()) {
+            message += ", since it may be a code; the format `1234.5` reads it as a number";
+        }
         Diagnostic::error(message)
             .with_remedy(
                 "widen the field's type (`pleach diff` proposes one), give it a format, or choose --on-misfit null",

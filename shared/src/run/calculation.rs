@@ -172,7 +172,7 @@ pub(super) struct Writer {
 
 impl Writer {
     pub fn new(kind: FieldType, format: Option<&str>) -> Result<Self> {
-        Ok(Self { formatted: Converter::new(kind, format)?, plain: Converter::plain(kind) })
+        Ok(Self { formatted: Converter::new(kind, format)?.taking_codes(), plain: Converter::plain(kind) })
     }
 
     #[inline(always)]

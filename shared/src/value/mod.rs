@@ -8,6 +8,7 @@ mod numeral;
 
 pub(crate) use exact::Exact;
 pub use extent::{Extent, Spelling};
+pub(crate) use number::is_code;
 pub(crate) use numeral::{Numeral, SHORT_DIGITS};
 
 use crate::definition::FieldType;
@@ -37,6 +38,8 @@ pub struct Converter {
     /// One bit for each [`Scalar`] whose text is already a right cell.
     unchanged: u8,
     separators: Option<Separators>,
+    /// Whether `007` is a number. Detection may have typed the field before any such value came.
+    takes_codes: bool,
     dates: Option<DateFormat>,
 }
 
@@ -60,7 +63,7 @@ impl Converter {
             FieldType::Date | FieldType::DateTime => &[],
         };
         let unchanged = unchanged.iter().map(|&scalar| 1 << scalar as u8).sum();
-        Self { kind, unchanged, separators: None, dates: None }
+        Self { kind, unchanged, separators: None, takes_codes: false, dates: None }
     }
 
     /// `format` says how the source spells a number (`1.234,5`) or a date (`%d/%m/%Y`, `unix`, `unix_ms`).
@@ -70,6 +73,7 @@ impl Converter {
             (_, None) => {}
             (FieldType::Integer | FieldType::Decimal, Some(sample)) => {
                 converter.separators = Some(Separators::like(sample)?);
+                converter.takes_codes = true;
             }
             (FieldType::Date | FieldType::DateTime, Some(format)) => converter.dates = Some(DateFormat::new(format)?),
             (_, Some(format)) => {
@@ -78,6 +82,11 @@ impl Converter {
             }
         }
         Ok(converter)
+    }
+
+    /// Also reads `007` and `+44` as numbers, for a type that the user chose.
+    pub(crate) fn taking_codes(self) -> Self {
+        Self { takes_codes: true, ..self }
     }
 
     pub fn kind(&self) -> FieldType {
@@ -109,6 +118,7 @@ impl Converter {
         let separators = self.separators.filter(|_| scalar != Scalar::Decimal);
         let cell = match self.kind {
             FieldType::Text => Some(text),
+            FieldType::Integer | FieldType::Decimal if !self.takes_codes && is_code(text) => None,
             FieldType::Integer => number::decimal(text, separators, space).and_then(number::whole),
             FieldType::Decimal => number::decimal(text, separators, space),
             FieldType::Boolean => boolean(text),

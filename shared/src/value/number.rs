@@ -53,6 +53,12 @@ pub(super) fn notation(text: &str) -> Option<Notation> {
     }
 }
 
+/// Whether it is a whole number with a leading zero or plus, as postcodes and telephone numbers are.
+#[inline]
+pub(crate) fn is_code(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'+', rest @ ..] | [b'0', rest @ ..] if !rest.is_empty() && rest.iter().all(u8::is_ascii_digit))
+}
+
 /// `text` as a JSON number with the same digits.
 #[inline]
 pub(super) fn decimal<'a>(text: &'a str, separators: Option<Separators>, space: &'a mut String) -> Option<&'a str> {

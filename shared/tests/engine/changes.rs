@@ -104,7 +104,7 @@ fn what_is_merely_empty_or_narrower_is_no_change() {
 
 const EDITED: &str = r#"
   { name = "Code", type = "text", path = "n" },
-  { name = "Zip", type = "integer", path = "zip" },
+  { name = "Zip", type = "integer", path = "zip", format = "1234.5" },
   { name = "Due", type = "date", path = "due", format = "%d/%m/%Y" },
   { name = "Size", type = "integer", path = "props[name='size']/value" },
   { name = "First", type = "text", path = "tags[1]" },

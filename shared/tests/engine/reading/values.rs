@@ -21,7 +21,11 @@ fn numbers_keep_their_digits_and_are_never_rounded() {
     let long = "123456789012345678901234567890.123456789012345678900";
     check(Decimal, None, &[(long, long), ("1E400", "1E400"), ("+007.50", "7.50"), ("-.5", "-0.5"), (" ", "null")]);
     check(Decimal, None, &[("1,5", MISFIT), ("1.2.3", MISFIT), ("NaN", MISFIT), ("-", MISFIT), (".", MISFIT)]);
-    check(Integer, None, &[("40.00", "40"), ("007", "7"), ("000", "0"), ("2.5", MISFIT), ("1e-1", MISFIT)]);
+    check(Integer, None, &[("40.00", "40"), ("0", "0"), ("2.5", MISFIT), ("1e-1", MISFIT)]);
+    for kind in [Integer, Decimal] {
+        check(kind, None, &[("007", MISFIT), ("+44", MISFIT)]);
+        check(kind, Some("1234.5"), &[("007", "7"), ("000", "0"), ("+44", "44")]);
+    }
 }
 
 #[test]
