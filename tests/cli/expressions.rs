@@ -66,6 +66,9 @@ fn numbers_stay_exact_at_the_edges() {
         ("1 / 30000", "0.0000333333333333333333"),
         ("-7 / 2 & -7 \\ 2 & -7 Mod 2", "-3.5-3-1"),
         ("Round(-0.5) & Round(-1.5) & Round(1e-50, 2)", "0-20.00"),
+        ("RoundHalfUp(100.30 / 12 * 3, 2) & Int(100 / 3 * 3) & Ceiling(3 * (20 / 3))", "25.0810020"),
+        ("1 / 3 / 7 * 21 & (1 + 2 / 4) * 2 & 10 / 4 * (2 / 5) & (1 / 2 + 1) / 3 * 6", "13.013.0"),
+        ("String(3, 48) & String(2, 0)", "00000"),
         ("1.0 = 1 And 1e40 > 9e39", "true"),
         ("DateSerial(2026, 14, 0) & DateSerial(2026, -1, 31)", "2027-01-312025-12-01"),
     ]);
@@ -175,6 +178,8 @@ fn mistakes_are_marked_and_names_suggested() {
         ("%Price", "Sum(%Price, \"Lines\")"),
         ("%Number == 'x'", "write `=`"),
         ("Mid(%Number)", "write Mid(text, start[, length])"),
+        (r#"Concatenate("Number", "Lines")"#, "no field in that transaction named `Number`"),
+        (r#"Max("Price", "Lines")"#, "write Maximum"),
         ("%E0 + 1", "calculated from itself"),
         ("WebserviceLookup(\"X\", 1, True)", "no lookup named `X`"),
     ]);
@@ -205,7 +210,7 @@ fields = [{ name = "m", type = "integer", path = "." }, { name = "Share", type =
 #[test]
 fn a_filter_drops_children_and_keeps_ids_across_many_batches() {
     let records: Vec<_> = (1..=30_000).map(|n| json!({ "n": n, "below": [n % 2, 2] })).collect();
-    let tables = tables(&read(FILTERED, &json!(records).to_string(), " --param every=10000"));
+    let tables = tables(&read(FILTERED, &json!(records).to_string(), " --param every=010000"));
     let top = |n: u64| json!({ "_id": n, "Total": n * 3 + 10_001, "n": n });
     assert_eq!(tables["Top"], json!([top(1), top(10_001), top(20_001)]));
     assert_eq!(tables["Below"].as_array().unwrap().len(), 6);

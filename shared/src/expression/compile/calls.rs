@@ -22,6 +22,13 @@ impl Compiler<'_> {
                 .remedy(format!("write {}", function.signature))
                 .at(misplaced.place.start));
         }
+        if let ("Min" | "Max", [_, Syntax { form: Form::Text(table), .. }]) = (function.name(), arguments)
+            && self.scope.transaction_named(table).is_ok_and(|table| self.scope.is_above(table))
+        {
+            let name = function.name();
+            return Err(Fault::new(format!("{name} compares two values, and {} is a transaction", quoted(table)))
+                .remedy(format!("for its rows, write {name}imum")));
+        }
         match &function.body {
             Body::Eager(eager) if function.takes_comparison() => self.comparing(eager, function.name(), arguments, at),
             Body::Eager(function) => self.eager(function, arguments, at),

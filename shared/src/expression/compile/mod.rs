@@ -177,12 +177,31 @@ fn extended(left: Node, operator: Operator, right: Placed) -> Node {
             Node::Join { parts, at }
         }
         (left, Operator::Join) => Node::Join { parts: vec![left, right.node], at: right.at },
+        // Only a division rounds, so it goes last: `a / b * c` and `c * (a / b)` are `a * c / b`.
+        (left, Operator::Multiply) if ends_in_division(&left) || ends_in_division(&right.node) => {
+            let mut divisors = Vec::new();
+            let [left, node] = [left, right.node].map(|factor| without_divisors(factor, &mut divisors));
+            let product = extended(left, operator, Placed { node, at: right.at });
+            divisors.into_iter().fold(product, |dividend, (divide, divisor)| extended(dividend, divide, divisor))
+        }
         (Node::Chain(first, mut rest), _) => {
             rest.push((operator, right));
             Node::Chain(first, rest)
         }
         (left, _) => Node::Chain(Box::new(left), vec![(operator, right)]),
     }
+}
+
+fn ends_in_division(node: &Node) -> bool {
+    matches!(node, Node::Chain(_, rest) if matches!(rest.last(), Some((Operator::Divide, _))))
+}
+
+fn without_divisors(mut node: Node, divisors: &mut Vec<(Operator, Placed)>) -> Node {
+    if let Node::Chain(_, rest) = &mut node {
+        let kept = rest.iter().rposition(|(operator, _)| *operator != Operator::Divide).map_or(0, |last| last + 1);
+        divisors.extend(rest.drain(kept..));
+    }
+    node
 }
 
 fn index_in<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {

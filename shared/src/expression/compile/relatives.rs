@@ -4,9 +4,9 @@ use super::calls::{Called, name_in};
 use super::{Compiled, Compiler, Typed, index_in};
 use crate::diagnostic::quoted;
 use crate::expression::functions::Aggregate;
-use crate::expression::program::{Link, Mention, Node};
+use crate::expression::program::{Input, Link, Mention, Node};
 use crate::expression::rename::Name;
-use crate::expression::scope::Scope;
+use crate::expression::scope::{Meaning, Scope};
 use crate::expression::syntax::{Form, Syntax};
 use crate::expression::value::{Fault, Kind};
 
@@ -33,6 +33,9 @@ impl Compiler<'_> {
         let group = index_in(&mut self.needs.descendants, Link { below, above });
 
         let inner = Scope::of_transaction(self.scope.definition, below);
+        if !counts {
+            differs_by_row(&arguments[0], inner, above)?;
+        }
         let outer = std::mem::replace(&mut self.scope, inner);
         let each = match (kind, arguments.get(1)) {
             (Aggregate::Count, None) => {
@@ -81,5 +84,16 @@ impl Compiler<'_> {
             return Err(Fault::new(format!("{} is not {relation} of this transaction", quoted(text))).at(at));
         }
         Ok(table)
+    }
+}
+
+/// Refuses a bare name that the rows below only inherit from the table `above`, since it would count once for each.
+fn differs_by_row(argument: &Syntax, below: Scope, above: usize) -> Result<(), Fault> {
+    let (Form::Text(name) | Form::Field(name)) = &argument.form else { return Ok(()) };
+    let is_below = |table| below.lineage().take_while(|&other| other != above).any(|other| other == table);
+    match below.resolve(name) {
+        Ok(Meaning::Column(Input { table, .. })) if is_below(table) => Ok(()),
+        Ok(_) => below.resolve_own(name).map(drop).map_err(|fault| fault.at(argument.place.start)),
+        Err(_) => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::{Arguments, Eager, Function, function};
 use crate::expression::arena::within_limit;
-use crate::expression::value::Kind::{Boolean, Number, Text};
+use crate::expression::value::Kind::{Any, Boolean, Number, Text};
 use crate::expression::value::{Fault, Outcome, Value};
 
 pub(in crate::expression) static IN_STR: Eager =
@@ -54,23 +54,32 @@ pub(super) static FUNCTIONS: &[Function] = &[
         Ok(a.text(0).split(a.text(1)).nth(a.skipped(2)?).map_or(Value::Null, Value::Text))
     }),
     function("Space(count)", &[Number], Text, &|a| padded(a, "", a.count(0)?, " ", "")),
-    function("String(count, character)", &[Number, Text], Text, &|a| padded(a, "", a.count(0)?, a.text(1), "")),
+    function("String(count, character)", &[Number, Any], Text, &|a| {
+        let filler = match a.value(1) {
+            // VBScript takes a number for a character's code, but a digit is surely meant as itself.
+            Value::Number(_) if a.whole(1)? > 9 => character(a, 1)?,
+            other => other,
+        };
+        padded(a, "", a.count(0)?, filler.to_text(a.arena)?, "")
+    }),
     function("PadLeft(text, length[, character])", &[Text, Number, Text], Text, &|a| {
         padded(a, "", shortfall(a)?, a.text(2), a.text(0))
     }),
     function("PadRight(text, length[, character])", &[Text, Number, Text], Text, &|a| {
         padded(a, a.text(0), shortfall(a)?, a.text(2), "")
     }),
-    function("Chr(code)", &[Number], Text, &|a| {
-        let code = a.whole(0)?;
-        let character = u32::try_from(code).ok().and_then(char::from_u32);
-        let character = character.ok_or_else(|| Fault::new(format!("no character has the code {code}")))?;
-        a.arena.text(|out| out.push(character))
-    }),
+    function("Chr(code)", &[Number], Text, &|a| character(a, 0)),
     function("Asc(text)", &[Text], Number, &|a| {
         Ok(a.text(0).chars().next().map_or(Value::Null, |first| i64::from(u32::from(first)).into()))
     }),
 ];
+
+fn character<'a>(arguments: &Arguments<'_, 'a>, index: usize) -> Outcome<'a> {
+    let code = arguments.whole(index)?;
+    let character = u32::try_from(code).ok().and_then(char::from_u32);
+    let character = character.ok_or_else(|| Fault::new(format!("no character has the code {code}")))?;
+    arguments.arena.text(|out| out.push(character))
+}
 
 fn length(text: &str) -> i64 {
     text.chars().count() as i64
