@@ -15,7 +15,7 @@ use crate::output::{print, say};
 use crate::source::{self, Saved, Sources};
 
 /// One reshaping may open the way to another, as a list within a list does.
-const MAX_ROUNDS: usize = 8;
+const MAX_ROUNDS: usize = 64;
 /// Up to this size, a source is read once more just to mention suggestions.
 const SMALL_SOURCE: u64 = 8 << 20;
 
@@ -55,15 +55,18 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     for _ in 0..MAX_ROUNDS {
         let by_kind = suggestions.iter().filter(|one| !one.ambiguous && choice.covers(one.kind, true));
         let mut chosen = std::mem::take(&mut numbered);
+        // Reshaping changes the names that other fixes go by, so each kind of it has a round to itself.
+        let first = by_kind.clone().next().map(|one| one.kind).filter(|kind| kind.reshapes() && chosen.is_empty());
         if chosen.is_empty() {
-            // Reshaping changes the names that other fixes go by, so each kind of it has a round to itself.
-            let first = by_kind.clone().next().map(|one| one.kind).filter(|kind| kind.reshapes());
             chosen.extend(by_kind.filter(|one| first.is_none_or(|kind| kind == one.kind)).cloned());
         }
         if chosen.is_empty() {
             break;
         }
-        chosen.iter().try_for_each(|suggestion| apply(&mut definition, suggestion))?;
+        for (suggestion, nth) in chosen.iter().zip(1..) {
+            // A reshaping that clashes with an earlier one is worked out again in the next round.
+            apply(&mut definition, suggestion).or_else(|error| first.filter(|_| nth > 1).map(drop).ok_or(error))?;
+        }
         suggestions = suggest(&definition)?;
     }
     match &saved {

@@ -93,6 +93,24 @@ fn suggestions_are_mentioned_listed_and_applied() {
 }
 
 #[test]
+fn two_lists_may_give_columns_of_one_name() {
+    let list = r#"[{"name":"x","value":2},{"name":"y","value":3}]"#;
+    let folder = Folder::with(&[("in.json", &format!(r#"[{{"id":1,"a":{list},"b":{list}}}]"#))]);
+    folder.write("d.toml", &folder.run("suggest in.json --apply").out);
+    assert_eq!(folder.run("read in.json -d d.toml --format csv").out, "_id,id,x,y,b_x,b_y\n1,1,2,3,2,3\n");
+}
+
+#[test]
+fn a_code_in_a_field_that_was_detected_as_a_number_keeps_its_zeros() {
+    let folder = Folder::with(&[("a.xml", "<r><zip>80331</zip></r>"), ("b.xml", "<r><zip>01067</zip></r>")]);
+    folder.write("d.toml", &folder.run("detect a.xml").out);
+    let read = || folder.run("read b.xml -d d.toml --format csv");
+    assert!(read().status == 1 && read().messages.contains("`01067` does not fit"), "{:?}", read());
+    folder.run("diff b.xml -d d.toml --apply");
+    assert_eq!(read().out, "_id,zip\n1,01067\n");
+}
+
+#[test]
 fn a_change_that_would_break_an_expression_is_refused() {
     let definition = DEFINITION.replace("fields =", "filter = '%Fax <> \"none\"'\nfields =");
     let drifted = folder(&definition, DRIFTED);
