@@ -31,12 +31,11 @@ pub(super) struct Chunk {
 
 fn properties(encoding: Encoding, repeats: bool) -> WriterPropertiesPtr {
     let is_text = encoding == Encoding::Text;
-    let is_integral = !is_text && !matches!(encoding, Encoding::Boolean | Encoding::Decimal { wide: true, .. });
     let properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_dictionary_enabled(repeats)
-        // Packed differences are both smaller and quicker to make than what Snappy gets out of 8-byte integers.
-        .set_encoding(if is_integral { basic::Encoding::DELTA_BINARY_PACKED } else { basic::Encoding::PLAIN })
+        // Delta encoding is smaller, but fastparquet reads wrong values from it, as some releases of other readers do.
+        .set_encoding(basic::Encoding::PLAIN)
         // Readers skip row groups by ranges of numbers and dates; those of text cost more and seldom help.
         .set_statistics_enabled(if is_text { EnabledStatistics::None } else { EnabledStatistics::Chunk })
         .set_data_page_size_limit(PAGE_BYTES)
