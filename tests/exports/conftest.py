@@ -25,6 +25,7 @@ AWKWARD = {
             ["=1+1", "", None, " a,b ", 'say "x"', "it's; \\", "a\r\nb\n.quit\n", "😀" * 20_000, "\x01", "-5", ":name"]
         )
     ],
+    "escapes": [{"text": text} for text in ["_x0041_", "_x005F_x0041_", " \t", "\ufffe\x7f\x85", "\\.", "\n/\ngo\n#\n"]],
     "nul": [{"text": "a\0b"}, {"text": "c"}],
     "names": [
         {

@@ -44,12 +44,17 @@ def test_column_types(values, parquet, postgres, sqlite, cells, write, tmp_path)
 
 
 def test_a_spreadsheet_shows_trailing_zeros_and_long_integers(write, tmp_path):
-    pleach("read", write("in.json", '[{"a": 40.00, "b": 123456789012345}]'), "--out", tmp_path / "out.xlsx")
-    assert [cell.number_format for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]] == [
-        "0",
-        "0.00",
-        "0",
-    ]
+    document = write("in.json", '[{"a": 40.00, "b": 123456789012345}, {"a": 1.5, "b": 1}]')
+    pleach("read", document, "--out", tmp_path / "out.xlsx")
+    formats = [[cell.number_format for cell in row] for row in openpyxl.load_workbook(tmp_path / "out.xlsx").active]
+    assert formats == [["General"] * 3, ["0", "0.00", "0"], ["0", "0.0", "0"]]
+
+
+def test_parquet_has_only_the_encodings_that_every_reader_gets_right(write, tmp_path):
+    rows = [{"n": n**11, "at": f"20{n}-01-01T00:00:00", "same": "a", "flag": n > 20} for n in range(10, 50)]
+    pleach("read", write("in.json", rows), "--out", tmp_path / "out.parquet")
+    columns = pyarrow.parquet.read_metadata(tmp_path / "out.parquet").row_group(0).to_dict()["columns"]
+    assert {encoding for column in columns for encoding in column["encodings"]} == {"PLAIN", "RLE", "RLE_DICTIONARY"}
 
 
 @pytest.mark.parametrize(("zone", "hours"), [([], [0, 1, 9]), (["--time-zone", "Europe/London"], [0, 2, 9])])

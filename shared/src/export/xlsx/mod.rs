@@ -1,10 +1,11 @@
 //! An Excel workbook, with a sheet for each table.
 
+mod styles;
+
 use rust_xlsxwriter::{Format, Workbook, Worksheet, XlsxError};
 
+use self::styles::{Formats, Style};
 use super::Output;
-use super::digits::Digits;
-use super::moment::{Moment, Spelling};
 use super::needs::{Measured, Needs};
 use super::spool::Spool;
 use crate::definition::FieldType;
@@ -17,21 +18,16 @@ use crate::{Diagnostic, Result};
 const SHEET_ROWS: u64 = 1_048_575;
 const SHEET_COLUMNS: usize = 16_384;
 const CELL_UNITS: usize = 32_767;
-/// The most places that a number format can show.
-const SHOWN_PLACES: usize = 30;
-/// Excel's day numbers for 1970-01-01, for 1900-03-01 (earlier ones count a day that never was) and for the year 10000.
-const EPOCH_DAY: f64 = 25_569.0;
-const TRUE_DAYS: std::ops::Range<f64> = 61.0..2_958_466.0;
 
 pub(super) fn write(spool: &mut Spool, output: Output) -> Result<Vec<Diagnostic>> {
     let mut workbook = Workbook::new();
     // Excel is wary of ZIP64, so it is used only where a sheet's XML could pass 4 GB.
     let size = |table: &Measured| table.columns.iter().map(|needs| needs.longest as u64 * 2 + 60).sum::<u64>();
     let large = spool.tables.iter().any(|table| size(table) * table.rows.min(SHEET_ROWS) > u64::from(u32::MAX));
-    workbook.use_zip_large_file(large).set_zip_compression_level(3).save_to_writer_start(output)?;
+    workbook.use_zip_large_file(large).set_zip_compression_level(2).save_to_writer_start(output)?;
 
     let names = Names::limited(31, char::len_utf16).without(&["History"]);
-    let mut book = Book { workbook, names, styles: Styles::new(), notes: Vec::new() };
+    let mut book = Book { workbook, names, formats: Formats::new(), notes: Vec::new() };
     // Tables choose first, so that no continuation sheet takes a table's name.
     let titles: Vec<_> = spool.tables.iter().map(|measured| book.title(&measured.table.name)).collect();
     for (table, title) in titles.into_iter().enumerate() {
@@ -44,7 +40,7 @@ pub(super) fn write(spool: &mut Spool, output: Output) -> Result<Vec<Diagnostic>
 struct Book {
     workbook: Workbook,
     names: Names,
-    styles: Styles,
+    formats: Formats,
     notes: Vec<Diagnostic>,
 }
 
@@ -54,6 +50,8 @@ struct Place<'a> {
     first: u16,
     /// More than one if a text is too long for a cell.
     count: usize,
+    /// What its cells have unless they say otherwise.
+    style: Option<Style>,
     written_as_text: u64,
 }
 
@@ -66,15 +64,15 @@ impl Book {
     fn write_table(&mut self, spool: &mut Spool, table: usize, title: String) -> Result<()> {
         let measured = spool.tables[table].clone();
         let mut places = places(spool, table, &measured)?;
-        let mut sheet = start_sheet(&mut self.workbook, &title, &places, measured.rows)?;
+        let mut sheet = start_sheet(&mut self.workbook, &self.formats, &title, &places, measured.rows)?;
         let mut written = 0;
         for index in 0..spool.batch_count(table) {
             let rows = spool.rows(table, index)?;
             let mut cells: Vec<_> = rows.columns.iter().map(|column| column.cells()).collect();
             for row in 0..rows.count {
                 if written > 0 && written % SHEET_ROWS == 0 {
-                    sheet =
-                        start_sheet(&mut self.workbook, &self.names.claim(&title), &places, measured.rows - written)?;
+                    let title = self.names.claim(&title);
+                    sheet = start_sheet(&mut self.workbook, &self.formats, &title, &places, measured.rows - written)?;
                 }
                 let line = (written % SHEET_ROWS) as u32 + 1;
                 for (column, (place, cells)) in places.iter_mut().zip(&mut cells).enumerate() {
@@ -82,14 +80,22 @@ impl Book {
                     let is_misfit =
                         || rows.misfits.binary_search(&Misfit { row, field: column - measured.key_count() }).is_ok();
                     let kind = if place.needs.has_misfit && is_misfit() { FieldType::Text } else { place.needs.kind };
-                    if let Some((number, style)) = self.styles.number(kind, cell) {
-                        sheet.write_number_with_format(line, place.first, number, style)?;
-                    } else if kind == FieldType::Boolean {
-                        sheet.write_boolean(line, place.first, cell == "true")?;
-                    } else {
-                        place.written_as_text += u64::from(place.needs.kind != FieldType::Text);
-                        for (piece, column) in pieces(cell).zip(place.first..) {
-                            sheet.write_string(line, column, piece)?;
+                    match styles::number(kind, cell) {
+                        // The library hashes the whole of a format that comes with a cell.
+                        Some((number, style)) if place.style == Some(style) => {
+                            _ = sheet.write_number(line, place.first, number)?
+                        }
+                        Some((number, style)) => {
+                            _ = sheet.write_number_with_format(line, place.first, number, self.formats.of(style))?
+                        }
+                        None if kind == FieldType::Boolean => {
+                            _ = sheet.write_boolean(line, place.first, cell == "true")?
+                        }
+                        None => {
+                            place.written_as_text += u64::from(place.needs.kind != FieldType::Text);
+                            for (piece, column) in pieces(cell).zip(place.first..) {
+                                sheet.write_string(line, column, piece)?;
+                            }
                         }
                     }
                 }
@@ -119,7 +125,7 @@ fn places<'a>(spool: &mut Spool, table: usize, measured: &'a Measured) -> Result
     let mut end = 0;
     let place = |(needs, count)| {
         end += count;
-        Place { needs, first: (end - count) as u16, count, written_as_text: 0 }
+        Place { needs, first: (end - count) as u16, count, style: Style::of_column(needs), written_as_text: 0 }
     };
     Ok(measured.columns.iter().zip(counts).map(place).collect())
 }
@@ -139,11 +145,20 @@ fn pieces(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn start_sheet<'a>(workbook: &'a mut Workbook, title: &str, places: &[Place], rows: u64) -> Result<&'a mut Worksheet> {
+fn start_sheet<'a>(
+    workbook: &'a mut Workbook,
+    formats: &Formats,
+    title: &str,
+    places: &[Place],
+    rows: u64,
+) -> Result<&'a mut Worksheet> {
     let sheet = workbook.add_worksheet_with_streaming()?.set_name(title)?.set_freeze_panes(1, 0)?;
     let bold = Format::new().set_bold();
     let mut last_column = 0;
-    for Place { needs, first, count, .. } in places {
+    for Place { needs, first, count, style, .. } in places {
+        if let Some(style) = style {
+            sheet.set_column_format(*first, formats.of(*style))?;
+        }
         let width = needs.longest.max(needs.name.chars().count() + 2).clamp(8, 60) + 2;
         for part in 0..*count {
             last_column = first + part as u16;
@@ -182,55 +197,6 @@ fn notes(measured: &Measured, places: &[Place]) -> Vec<Diagnostic> {
         }
     }
     notes
-}
-
-struct Styles {
-    /// By the number of places, so that trailing zeros show and long integers get no exponent.
-    numbers: Vec<Format>,
-    scientific: Format,
-    date: Format,
-    time: Format,
-    fine_time: Format,
-}
-
-impl Styles {
-    fn new() -> Self {
-        let style = |pattern: &str| Format::new().set_num_format(pattern);
-        Self {
-            numbers: (0..=SHOWN_PLACES).map(|places| style(&format!("{:.places$}", 0.0))).collect(),
-            scientific: style("0.0#############E+00"),
-            date: style("yyyy-mm-dd"),
-            time: style("yyyy-mm-dd hh:mm:ss"),
-            fine_time: style("yyyy-mm-dd hh:mm:ss.000"),
-        }
-    }
-
-    /// A number or date as Excel stores it, if Excel will give back the same value.
-    fn number(&self, kind: FieldType, cell: &str) -> Option<(f64, &Format)> {
-        match kind {
-            FieldType::Text | FieldType::Boolean => None,
-            FieldType::Integer | FieldType::Decimal => {
-                let digits = Digits::of(cell);
-                let has_exponent = cell.contains(['e', 'E']);
-                let is_long_integer = digits.whole_places() > 15 && !has_exponent;
-                if digits.significant() > 15 || is_long_integer || digits.whole_places().max(digits.scale()) > 307 {
-                    return None;
-                }
-                let style = self.numbers.get(digits.scale() as usize).filter(|_| !has_exponent);
-                Some((cell.parse().ok()?, style.unwrap_or(&self.scientific)))
-            }
-            FieldType::Date | FieldType::DateTime => {
-                let style = match Spelling::of(cell)?.precision() {
-                    0 if kind == FieldType::Date => &self.date,
-                    0 => &self.time,
-                    1..=3 => &self.fine_time,
-                    _ => return None,
-                };
-                let day = Moment::of(cell)?.since_epoch().as_secs_f64() / 86_400.0 + EPOCH_DAY;
-                TRUE_DAYS.contains(&day).then_some((day, style))
-            }
-        }
-    }
 }
 
 impl From<XlsxError> for Diagnostic {
