@@ -146,3 +146,20 @@ test("login asks for a choice among several tenants, and can forget", async (t) 
   await place.run(["login", "DEMO_ACCOUNTING", "--forget"]);
   await assert.rejects(place.rows(invoices), /is not connected/);
 });
+
+test("with no room to store a token, the old one is not spent", async (t) => {
+  const { state, place } = await rotating(t, {});
+  await place.rows(READ);
+  state.revoked = true;
+  const { code, stderr } = await place.start(["read", ...READ], {}, ["sh", "-c", `trap '' XFSZ; ulimit -f 0; exec "$0" "$@"`]).ended;
+  assert.match(stderr, /cannot write the token/);
+  assert.deepEqual([code, state.refreshes], [1, 1]);
+  assert.deepEqual(column(await place.rows(READ)), [1]);
+});
+
+test("a body that a GET cannot carry is pointed out", async (t) => {
+  const [{ url }, place] = [await mock(t, linkedPages(1)), await workplace(t)];
+  const detected = await place.run(["detect", url, "--body", "{}"]);
+  await place.write("things.toml", detected.stdout.replace('"POST"', '"GET"'));
+  assert.match((await place.run(["read", "--definition", "things.toml"])).stderr, /body is not sent/);
+});

@@ -19,9 +19,10 @@ export async function workplace(t, services) {
   if (services) await write("services.toml", `version = 1\n${services}`);
 
   /** Gives the process, its `ended` outcome, and `says`, which waits for a pattern in its output. */
-  function start(words, variables = {}) {
+  function start(words, variables = {}, launcher = []) {
     const env = { PATH: process.env.PATH, PLEACH_STATE_DIR: join(folder, "state"), ...variables };
-    const child = spawn(BINARY, words, { cwd: folder, env, stdio: ["ignore", "pipe", "pipe"] });
+    const [program, ...rest] = [...launcher, BINARY, ...words];
+    const child = spawn(program, rest, { cwd: folder, env, stdio: ["ignore", "pipe", "pipe"] });
     children.push(child);
     const output = { stdout: "", stderr: "" };
     for (const name in output) child[name].setEncoding("utf8").on("data", (chunk) => ((output[name] += chunk), child.emit("said")));

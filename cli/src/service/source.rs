@@ -76,6 +76,10 @@ impl Arguments {
         values: Values,
     ) -> Result<Vec<Document>> {
         let Some(request) = source.request() else { return Ok(Vec::new()) };
+        if source.body.is_some() && request.body.is_none() {
+            say(Diagnostic::warning("the source's body is not sent, since its method is GET")
+                .with_remedy("remove `body`, or set `method = \"POST\"`"));
+        }
         let connection = self.options.connect()?;
         let (client, runtime) = (&connection.client, &connection.runtime);
         let dialect = runtime.block_on(Dialect::of(client, source.behaviour.as_deref()))?;

@@ -4,6 +4,7 @@ mod body;
 pub(crate) mod compose;
 mod network;
 pub(crate) mod throttle;
+mod unpack;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -88,6 +89,7 @@ impl Client {
             };
             if reply.head.status == 303 {
                 (request.method, request.body) = (Method::Get, None);
+                request.headers.retain(|(name, _)| !name.eq_ignore_ascii_case("content-type"));
             }
             (request.url, request.linked_from) = (location.into(), Some(url.into()));
             attempt.waited = Duration::ZERO;
@@ -142,7 +144,7 @@ impl Client {
             let token = self.authorise(service, &mut outgoing, refused.as_deref()).await?;
             let reply = self.exchange(&outgoing, Some(service), attempt).await?;
             // A success can say that it spent the last of a quota.
-            if retry::is_throttled(&reply) || retry::is_spent(&reply.head) {
+            if !reply.head.is_success() || retry::is_spent(&reply.head) {
                 retry::asked_wait(&reply.head, self.now()).inspect(|wait| service.throttle.pause(*wait));
             }
             if reply.head.status != 401 || token.is_none() || refused.is_some() {

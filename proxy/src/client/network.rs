@@ -4,21 +4,19 @@ use std::error::Error;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use pleach_core::diagnostic::grouped;
-use pleach_core::service::retry::Setback;
+use pleach_core::service::retry::{self, Setback, TIMEOUTS_IN_ALL};
 use pleach_core::service::{Head, Method, Reply};
 use pleach_core::{Diagnostic, Result};
-use reqwest::header::{CONTENT_ENCODING, HeaderValue, SET_COOKIE};
+use reqwest::header::{HeaderValue, SET_COOKIE};
 use tokio::time::timeout;
 use url::{Host, Url};
 
 use super::body::Body;
 use super::compose::{Outgoing, header_name};
+use super::unpack::Unpacker;
 
 const TIMEOUT_SECONDS: u64 = 60;
 const MAX_REPLY_MEGABYTES: u64 = 1024;
-/// A whole reply may take this many timeouts, which ends one that trickles for ever.
-const TIMEOUTS_IN_ALL: u32 = 60;
 
 /// How much patience one reply gets.
 #[derive(Clone, Copy)]
@@ -75,29 +73,22 @@ impl Network {
         let request = self.request(outgoing)?.timeout(silence * TIMEOUTS_IN_ALL);
         let mut response = timeout(silence, request.send()).await.map_err(stalled)?.map_err(failed)?;
 
-        // The encodings that were asked for have been undone by now, and their header removed.
-        let encoding = response.headers().get(CONTENT_ENCODING).and_then(|value| value.to_str().ok());
-        if let Some(encoding @ ("br" | "zstd" | "compress")) = encoding {
-            let error = Diagnostic::error(format!("{shown} answered with the compression `{encoding}`"));
-            return Err(error.with_remedy("remove any `Accept-Encoding` header, so that gzip is asked for").into());
-        }
         let headers = response.headers().iter().filter(|(name, _)| *name != SET_COOKIE);
         let headers = headers.map(|(name, value)| (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into()));
         let (status, headers) = (response.status().as_u16(), headers.collect());
-        let mut head = Head { url: shown.into(), status, headers, redacted: false };
+        let mut head = Head { url: shown.into(), status, headers, ..Head::default() };
 
-        let megabytes = limits.max_reply_megabytes.unwrap_or(MAX_REPLY_MEGABYTES);
-        let (mut body, mut size) = (Body::new(outgoing.secrets.spellings(head.is_success())), 0);
-        while let Some(chunk) = timeout(silence, response.chunk()).await.map_err(stalled)?.map_err(failed)? {
-            size += chunk.len() as u64;
-            if size > megabytes.saturating_mul(1 << 20) {
-                let message = format!("the reply from {shown} is larger than the limit of {} MB", grouped(megabytes));
-                let remedy = "read it in pages, or raise a behaviour's `max_reply_megabytes`";
-                return Err(Diagnostic::error(message).with_remedy(remedy).into());
-            }
-            body.push(&chunk)?;
+        let mut chunk = timeout(silence, response.chunk()).await.map_err(stalled)?.map_err(failed)?;
+        // A reply with no body may still name the compression that one would have had.
+        let encoding = head.header("content-encoding").filter(|_| chunk.is_some()).unwrap_or_default();
+        let body = Body::new(outgoing.secrets.spellings(head.is_success()));
+        let mut unpacker =
+            Unpacker::new(encoding, body, limits.max_reply_megabytes.unwrap_or(MAX_REPLY_MEGABYTES), shown)?;
+        while let Some(bytes) = chunk {
+            unpacker.push(&bytes)?;
+            chunk = timeout(silence, response.chunk()).await.map_err(stalled)?.map_err(failed)?;
         }
-        let (body, redacted) = body.finish()?;
+        let (body, redacted) = unpacker.finish()?.finish()?;
         head.redacted = redacted;
         Ok(Reply::new(head, body))
     }
@@ -122,8 +113,12 @@ fn setback(error: reqwest::Error, shown: &str) -> Setback {
     let error = error.without_url();
     let cause = cause(&error);
     let unreachable = Diagnostic::error(format!("cannot reach {shown}: {cause}"));
-    if error.is_timeout() && !error.is_connect() {
-        Setback::Lasting(Diagnostic::error(format!("the reply from {shown} does not end, or takes too long")))
+    if error.is_builder() {
+        // The address is left out, since the usual cause is its length.
+        let error = Diagnostic::error(format!("the request cannot be sent: {cause}"));
+        Setback::Lasting(error.with_remedy("a URL may have 65,534 bytes at most; send long values in a body"))
+    } else if error.is_timeout() && !error.is_connect() {
+        retry::endless(shown)
     } else if error.is_connect() && cause.contains("certificate") {
         Setback::Lasting(unreachable.with_remedy("to trust a private authority, add it to the system's certificates"))
     } else if error.is_connect() {

@@ -180,7 +180,10 @@ impl Endpoint<'_> {
         })
         .await?;
         let token = standard_token(&reply).ok_or_else(|| {
-            let said = secrets.text(&failure::explanation(&reply, None));
+            let said = secrets.text(&match reply.head.is_success() {
+                true => failure::discreet_explanation(&reply) + " (no `access_token` in JSON)",
+                false => failure::explanation(&reply, None),
+            });
             let error = Diagnostic::error(format!("`{}` got no token: {said}", service.id));
             error.with_remedy("check the client id and secret, the scopes, and `client_auth`")
         })?;

@@ -1,7 +1,6 @@
 //! The way back from a consent screen, for the workbench and for `pleach login`.
 
 use std::collections::HashMap;
-use std::net::Ipv4Addr;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -13,10 +12,9 @@ use axum::response::Response;
 use axum::routing::get;
 use pleach_core::{Diagnostic, Result};
 use serde::Deserialize;
-use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
-use super::{guard, html, listen};
+use super::{Sockets, guard, html};
 use crate::client::Client;
 use crate::oauth::Consent;
 use crate::services::Service;
@@ -105,15 +103,15 @@ async fn callback(State(logins): State<Arc<Logins>>, Query(answer): Query<Answer
 
 /// A login from the command line, which listens only for its own callback.
 pub struct Login {
-    listener: TcpListener,
+    listener: Sockets,
     logins: Arc<Logins>,
 }
 
 impl Login {
     /// Listens on loopback; `port` 0 takes any free one.
     pub async fn bind(port: u16, client: Client) -> Result<Self> {
-        let (listener, address) = listen((Ipv4Addr::LOCALHOST, port).into()).await?;
-        Ok(Self { listener, logins: Arc::new(Logins::new(client, address.port())) })
+        let listener = Sockets::localhost(port).await?;
+        Ok(Self { logins: Arc::new(Logins::new(client, listener.address.port())), listener })
     }
 
     /// Connects the behaviour `id`. If it needs consent, `visit` is given that address and the redirect URL.

@@ -4,13 +4,15 @@ mod behaviours;
 mod forward;
 mod guard;
 pub(crate) mod html;
+mod listen;
 mod login;
 mod page;
 mod public;
 
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::SocketAddr;
 use std::sync::Arc;
 
+use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::middleware::{from_fn, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
@@ -20,10 +22,10 @@ use axum::{Json, Router};
 use oauth2::CsrfToken;
 use pleach_core::service::wire;
 use pleach_core::{Diagnostic, Result};
-use tokio::net::TcpListener;
 
 use crate::client::Client;
 use crate::demo;
+use listen::Sockets;
 pub use login::Login;
 use login::Logins;
 pub use page::{Files, NOT_BUILT};
@@ -34,7 +36,7 @@ pub const DEFAULT_PORT: u16 = 7878;
 
 /// A server that has its port, and answers once it is [run](Self::run).
 pub struct Server {
-    listener: TcpListener,
+    listener: Sockets,
     router: Router,
     url: String,
 }
@@ -53,11 +55,12 @@ struct Refusal(StatusCode, Diagnostic);
 impl Server {
     /// The workbench, its proxy and the demo service, on loopback. `port` 0 takes any free one.
     pub async fn workbench(port: u16, files: Files, client: Client) -> Result<Self> {
-        let (listener, address) = listen((Ipv4Addr::LOCALHOST, port).into()).await?;
-        let (port, secret) = (address.port(), CsrfToken::new_random_len(24).into_secret());
+        let listener = Sockets::localhost(port).await?;
+        let (port, secret) = (listener.address.port(), CsrfToken::new_random_len(24).into_secret());
         let logins = Arc::new(Logins::new(client.clone(), port));
         let router = Router::new()
-            .route(wire::SEND, post(forward::send))
+            // What the command line can send, the page can.
+            .route(wire::SEND, post(forward::send).layer(DefaultBodyLimit::disable()))
             .route(&format!("{}/{{id}}", wire::DIALECTS), get(forward::dialect))
             .route(wire::BEHAVIOURS, get(behaviours::list))
             .route(&format!("{}/{{id}}", wire::BEHAVIOURS), post(behaviours::act))
@@ -74,8 +77,8 @@ impl Server {
     /// A proxy for a site's readers, which forwards GET requests to public behaviours and does nothing else.
     pub async fn public(address: SocketAddr, audience: Audience, client: &Client) -> Result<Self> {
         let router = public::routes(audience, client)?;
-        let (listener, address) = listen(address).await?;
-        Ok(Self { listener, router, url: format!("http://{address}/") })
+        let listener = Sockets::at(address).await?;
+        Ok(Self { url: format!("http://{}/", listener.address), listener, router })
     }
 
     /// The address to open in a browser, or to give to an embedded reader.
@@ -91,14 +94,6 @@ impl Server {
             .await
             .map_err(|error| Diagnostic::error(format!("the server stopped: {error}")))
     }
-}
-
-async fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr)> {
-    let refused =
-        |error| Diagnostic::error(format!("cannot listen on {address}: {error}")).with_remedy("choose another port");
-    let listener = TcpListener::bind(address).await.map_err(refused)?;
-    let address = listener.local_addr().map_err(refused)?;
-    Ok((listener, address))
 }
 
 impl Refusal {

@@ -7,7 +7,7 @@ use std::{fs, io};
 
 use pleach_core::definition::Source;
 use pleach_core::service::trace::Exchange;
-use pleach_core::service::{Dialect, Pages, Reply, Request, Transport, wire};
+use pleach_core::service::{Dialect, Headers, Pages, Reply, Request, Transport, wire};
 use pleach_core::{Diagnostic, Result};
 use pleach_proxy::server::Server;
 use pleach_proxy::{Client, Event};
@@ -97,6 +97,10 @@ pub fn source(behaviour: &str, url: &str) -> Source {
     Source { behaviour: Some(behaviour.into()), url: Some(url.into()), ..Source::default() }
 }
 
+pub fn headers(pairs: &[(&str, &str)]) -> Headers {
+    pairs.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect()
+}
+
 impl Read {
     /// The numbers of the [`records`] on all the pages.
     pub fn numbers(&self) -> Vec<usize> {
@@ -156,12 +160,12 @@ impl Served {
     }
 
     /// A POST as the page makes it.
-    pub fn post(&self, route: &str, body: Value) -> reqwest::RequestBuilder {
+    pub fn post(&self, route: &str, body: impl ToString) -> reqwest::RequestBuilder {
         let request = http().post(format!("{}{route}", self.origin)).header(wire::SECRET_HEADER, &self.secret);
         request.header("content-type", "application/json").body(body.to_string())
     }
 
-    pub async fn act(&self, id: &str, action: Value) -> (u16, Value) {
+    pub async fn act(&self, id: &str, action: impl ToString) -> (u16, Value) {
         let (status, body) = text(self.post(&format!("{}/{id}", wire::BEHAVIOURS), action)).await;
         (status, serde_json::from_str(&body).unwrap())
     }

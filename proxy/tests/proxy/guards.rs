@@ -1,7 +1,7 @@
 //! Who the server answers, as the workbench's proxy and as a public one.
 
 use pleach_core::service::wire::{self, Forwarded};
-use pleach_proxy::server::{Audience, Server};
+use pleach_proxy::server::{Audience, Login, Server};
 use serde_json::{Value, json};
 
 use crate::bench::{Bench, assert_has, failure, http, text};
@@ -78,6 +78,27 @@ async fn a_callback_needs_the_state_and_works_once() {
     assert_eq!(back(format!("code=c&state={state}")).await.0, 200);
     assert_eq!(back(format!("code=c&state={state}")).await.0, 400);
     assert!(mock.seen().len() == 1 && mock.seen()[0].value("code_verifier").is_some());
+}
+
+#[tokio::test]
+async fn no_one_else_can_answer_as_localhost() {
+    // Some machines have no IPv6.
+    let Ok(squatter) = std::net::TcpListener::bind("[::1]:0") else { return };
+    let (port, bench) = (squatter.local_addr().unwrap().port(), Bench::with_file("version = 1"));
+    assert_has(&failure(Server::workbench(port, &[], bench.client.clone()).await), &["cannot listen"]);
+    assert_has(&failure(Login::bind(port, bench.client.clone()).await), &["cannot listen"]);
+    let port = bench.serve().await.port();
+    for host in ["127.0.0.1", "[::1]"] {
+        assert_eq!(text(http().get(format!("http://{host}:{port}"))).await.0, 200);
+    }
+}
+
+#[tokio::test]
+async fn the_page_can_send_a_large_body() {
+    let (mock, body) = (Mock::start(|_| ok("[]")), "x".repeat(3 << 20));
+    let served = Bench::new(&mock, "").serve().await;
+    text(served.post(wire::SEND, json!({ "behaviour": "S", "url": "/a", "method": "POST", "body": body }))).await;
+    assert!(mock.seen()[0].body == body);
 }
 
 async fn public(bench: &Bench, requests_per_minute: u32) -> pleach_core::Result<String> {

@@ -41,14 +41,27 @@ async fn retry_after_is_honoured_in_each_spelling() {
 }
 
 #[tokio::test]
+async fn retry_after_may_be_an_obsolete_date_or_a_timestamp() {
+    for wait in ["Tuesday, 06-Jan-26 10:00:00 GMT", "Tue Jan  6 10:00:00 2026", "1767693600"] {
+        let mock = Mock::start(move |_| {
+            status(503, "").header("Retry-After", wait).header("Date", "Tue, 06 Jan 2026 08:00:00 GMT")
+        });
+        assert_has(&failure(Bench::new(&mock, "retries = 0").get("/a").await), &["2 h 0 min"]);
+    }
+}
+
+#[tokio::test]
 async fn one_refusal_holds_back_the_behaviours_other_requests() {
-    let mock = Mock::start(|seen| if seen.index == 0 { status(429, "").header("Retry-After", 1) } else { ok("[]") });
-    let bench = Bench::new(&mock, "rate_limit = { concurrent = 1 }");
-    join_all([bench.get("/a"), bench.get("/b")])
-        .await
-        .into_iter()
-        .for_each(|reply| assert!(reply.unwrap().head.is_success()));
-    assert!(mock.seen()[1].at - mock.seen()[0].at >= Duration::from_secs(1));
+    for code in [429, 503] {
+        let mock =
+            Mock::start(move |seen| if seen.index == 0 { status(code, "").header("Retry-After", 1) } else { ok("[]") });
+        let bench = Bench::new(&mock, "rate_limit = { concurrent = 1 }");
+        join_all([bench.get("/a"), bench.get("/b")])
+            .await
+            .into_iter()
+            .for_each(|reply| assert!(reply.unwrap().head.is_success()));
+        assert!(mock.seen()[1].at - mock.seen()[0].at >= Duration::from_secs(1));
+    }
 }
 
 #[tokio::test]

@@ -8,7 +8,7 @@ mod limits;
 mod mock;
 mod oauth;
 mod paging;
-mod paging_flaws;
 mod presets;
 mod requests;
+mod secrets;
 mod services_file;

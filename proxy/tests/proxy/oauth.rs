@@ -3,16 +3,23 @@
 use std::fs;
 use std::sync::{Arc, Mutex};
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use futures_util::future::join_all;
 use serde_json::json;
 
 use crate::bench::{Bench, assert_has, failure};
-use crate::mock::{Mock, ok, status};
+use crate::mock::{Answer, Manner, Mock, Seen, ok, status};
 
 const CREDENTIALS: &str = "grant = 'client_credentials'\nclient_secret = 'hidden-client'";
 const GIVEN: &str = "grant = 'refresh_token'\nrefresh_token = 'hidden-refresh-0'";
 const FOLLOW_UP: &str =
     "follow_up = { header = 'Tenant', url = '{url}/tenants', path = '/tenantId', label_path = '/name' }";
+
+fn oauth_bench(mock: &Mock, auth: &str) -> Bench {
+    let table = "[behaviours.S.auth]\nkind = 'oauth2'\ntoken_url = '{url}/token'\nclient_id = 'me'";
+    Bench::new(mock, &format!("retries = 0\ntimeout_seconds = 3\n{table}\n{auth}"))
+}
 
 /// A service at which only the latest tokens work.
 struct Issuer {
@@ -54,10 +61,7 @@ impl Issuer {
     }
 
     fn bench(&self, auth: &str) -> Bench {
-        Bench::new(
-            &self.mock,
-            &format!("[behaviours.S.auth]\nkind = 'oauth2'\ntoken_url = '{{url}}/token'\nclient_id = 'me'\n{auth}"),
-        )
+        oauth_bench(&self.mock, auth)
     }
 
     fn revoke(&self) {
@@ -205,5 +209,68 @@ async fn a_token_of_version_1_is_read_and_a_newer_or_damaged_one_is_left_alone()
             assert!(error.contains(message) && !error.contains("hidden"), "{error}");
         }
         assert_eq!(fs::read_to_string(file).unwrap(), content);
+    }
+}
+
+/// A client of a service whose token endpoint gives `answer`, and whose API takes any token.
+fn scripted(auth: &str, answer: impl Fn(&Seen) -> Answer + Send + Sync + 'static) -> (Bench, Mock) {
+    let mock = Mock::start(move |seen| if seen.path() == "/token" { answer(seen) } else { ok("[]") });
+    (oauth_bench(&mock, auth), mock)
+}
+
+#[tokio::test]
+async fn the_clients_secret_is_form_encoded_within_basic() {
+    let (bench, mock) =
+        scripted("grant = 'client_credentials'\nclient_secret = 'a+b:é'", |_| ok(r#"{"access_token":"a"}"#));
+    bench.read("/a").await.unwrap();
+    let pair = BASE64_STANDARD.encode("me:a%2Bb%3A%C3%A9");
+    assert_eq!(mock.seen()[0].header("authorization"), Some(&*format!("Basic {pair}")));
+}
+
+#[tokio::test]
+async fn a_refresh_token_that_is_not_replaced_is_used_again() {
+    let (bench, mock) = scripted(GIVEN, |seen| {
+        let refresh_token = [json!("second"), json!(null), json!(""), json!(null)][seen.index / 2].clone();
+        ok(json!({ "access_token": format!("access-{}", seen.index), "expires_in": 1, "refresh_token": refresh_token }))
+    });
+    for _ in 0..4 {
+        bench.read("/a").await.unwrap();
+    }
+    let presented = Vec::from_iter(mock.seen().iter().filter_map(|seen| seen.value("refresh_token")));
+    assert_eq!(presented, ["hidden-refresh-0", "second", "second", "second"]);
+}
+
+#[tokio::test]
+async fn a_token_endpoint_that_gives_no_token_is_quoted_without_its_secrets() {
+    let cases = [
+        (200, r#"{"error":"incorrect_client_credentials"}"#, "200: incorrect_client_credentials"),
+        (200, r#"{"jwt":"hidden-elsewhere"}"#, "no `access_token`"),
+        (200, "<html><title>Sign in</title></html>", "a web page titled “Sign in”"),
+        (401, r#"{"error":"invalid_client","error_description":"not hidden-client"}"#, "invalid_client"),
+        (302, "", "answered 302"),
+    ];
+    for (code, body, message) in cases {
+        let (bench, mock) = scripted(CREDENTIALS, move |_| status(code, body).header("Location", "/elsewhere"));
+        let error = failure(bench.read("/a").await);
+        assert!(error.contains(message) && !(error.clone() + &bench.trace_text()).contains("hidden"), "{error}");
+        assert_eq!(mock.targets(), ["/token"]);
+    }
+}
+
+#[tokio::test]
+async fn a_refresh_that_breaks_off_leaves_the_stored_token_as_it_was() {
+    for manner in [Manner::Cut, Manner::Reset, Manner::Stall] {
+        let (bench, mock) = scripted(GIVEN, move |seen| {
+            let token =
+                ok(json!({ "access_token": "a", "expires_in": 1, "refresh_token": format!("refresh-{}", seen.index) }));
+            if seen.index == 2 { token.but(manner) } else { token }
+        });
+        bench.read("/a").await.unwrap();
+        let stored = || fs::read(&bench.token_files()[0]).unwrap();
+        let before = stored();
+        assert_has(&failure(bench.read("/a").await), &["/token"]);
+        assert_eq!(stored(), before);
+        bench.read("/a").await.unwrap();
+        assert_eq!(mock.seen()[3].value("refresh_token").unwrap(), "refresh-0");
     }
 }

@@ -1,5 +1,6 @@
 //! Each preset, against a service that pages and throttles as its vendor documents.
 
+use pleach_core::service::wire::Action;
 use pleach_proxy::presets;
 use serde_json::json;
 
@@ -13,7 +14,9 @@ async fn read(preset: &str, url: &str, service: fn(&Seen) -> Answer) -> Vec<Stri
     behaviour.base_url = mock.url.clone() + &behaviour.dialect().base_path;
     behaviour.auth = None;
     let bench = Bench::with_file("version = 1");
-    assert_eq!(bench.serve().await.act("S", json!({ "Save": behaviour })).await.0, 200);
+    // As text, since a JSON value would sort the endpoints.
+    let save = serde_json::to_string(&Action::Save(behaviour.into())).unwrap();
+    assert_eq!(bench.serve().await.act("S", save).await.0, 200);
     bench.read_source(source("S", url)).await.unwrap().has_once(0..5);
     mock.targets()
 }
@@ -46,10 +49,12 @@ async fn xero_pages_each_endpoint_in_its_own_way() {
     let paths = |targets: Vec<String>| targets.join(" ").replace("/api.xro/2.0", "");
     assert_eq!(
         paths(read("XERO", "/Invoices?Statuses=PAID", service).await),
-        "/Invoices?Statuses=PAID&page=1 /Invoices?Statuses=PAID&page=2"
+        "/Invoices?Statuses=PAID&pageSize=1000&page=1 /Invoices?Statuses=PAID&pageSize=1000&page=2"
     );
     assert_eq!(paths(read("XERO", "/journals", service).await), "/journals /journals?offset=3 /journals?offset=5");
-    assert_eq!(paths(read("XERO", "/Accounts", service).await), "/Accounts");
+    for unpaged in ["/Accounts", "/BatchPayments", "/Accounts/1/Attachments"] {
+        assert_eq!(paths(read("XERO", unpaged, service).await), unpaged);
+    }
 }
 
 #[tokio::test]
@@ -84,7 +89,13 @@ async fn stripe_goes_on_from_the_last_record() {
     let targets = read("STRIPE", "/charges", |seen| {
         ok(json!({ "data": records(seen.index * 3, 3, 5), "has_more": seen.index == 0 }))
     });
-    assert_eq!(targets.await, ["/v1/charges", "/v1/charges?starting_after=2"]);
+    assert_eq!(targets.await, ["/v1/charges?limit=100", "/v1/charges?limit=100&starting_after=2"]);
+    for single in ["/balance", "/invoices/in_1"] {
+        assert_eq!(
+            read("STRIPE", single, |_| ok(json!({ "lines": records(0, 5, 5) }))).await,
+            [format!("/v1{single}")]
+        );
+    }
 }
 
 #[tokio::test]

@@ -1,26 +1,19 @@
-//! What is sent, where it goes, and what may be seen of it.
+//! What is sent, and what is made of the reply.
 
 use pleach_core::definition::Source;
-use pleach_core::service::trace::{BODY_KEPT, Origin, Watch};
-use pleach_core::service::{Headers, Paging, PagingKind};
-use serde_json::json;
+use pleach_core::service::Quotes;
+use pleach_core::service::Transport;
+use pleach_core::service::trace::{Origin, Watch};
 
-use crate::bench::{Bench, assert_has, failure, records, source};
+use crate::bench::{Bench, assert_has, failure, headers, source};
 use crate::mock::{Mock, ok, status};
-
-const SECRET: &str = "s3cret/+ value=1";
-const KEY_IN_HEADER: &str = r#"auth = { kind = "api_key", header = "X-Shop", value = "s3cret/+ value=1" }"#;
-const KEY_IN_QUERY: &str = r#"auth = { kind = "api_key", parameter = "k", value = "s3cret/+ value=1" }"#;
-
-fn headers(pairs: &[(&str, &str)]) -> Headers {
-    pairs.iter().map(|(name, value)| ((*name).into(), (*value).into())).collect()
-}
 
 #[tokio::test]
 async fn headers_are_the_requests_over_the_behaviours_over_the_authentications() {
     let mock = Mock::start(|_| ok("[]"));
     let settings = r#"headers = { accept = "b", X-Shop = "b", X-Both = "b" }"#;
-    let bench = Bench::new(&mock, &format!("{settings}\n{KEY_IN_HEADER}"));
+    let bench =
+        Bench::new(&mock, &format!("{settings}\nauth = {{ kind = 'api_key', header = 'X-Shop', value = 'a' }}"));
     bench.read_source(Source { headers: headers(&[("x-both", "r")]), ..source("S", "/a") }).await.unwrap();
     let (seen, traced) = (&mock.seen()[0], &bench.trace()[0].headers);
     assert_eq!(["accept", "x-shop", "x-both"].map(|name| seen.header(name).unwrap()), ["b", "b", "r"]);
@@ -46,147 +39,6 @@ async fn a_relative_url_continues_the_base() {
         bench.get(url).await.unwrap();
         assert_eq!(mock.targets().last().unwrap(), target);
     }
-}
-
-#[tokio::test]
-async fn each_kind_of_credential_is_sent_and_never_shown() {
-    let cases = [
-        (r#"auth = { kind = "bearer", token = "s3cret/+ value=1" }"#, "Bearer s3cret/+ value=1"),
-        (
-            r#"auth = { kind = "basic", user = "me", password = "s3cret/+ value=1" }"#,
-            "Basic bWU6czNjcmV0LysgdmFsdWU9MQ==",
-        ),
-        (r#"auth = { kind = "basic", user = "s3cret/+ value=1" }"#, "Basic czNjcmV0LysgdmFsdWU9MTo="),
-        (r#"headers = { X-Api-Key = "s3cret/+ value=1" }"#, SECRET),
-        (KEY_IN_HEADER, SECRET),
-        (KEY_IN_QUERY, "k=s3cret%2F%2B%20value%3D1"),
-    ];
-    for (settings, sent) in cases {
-        let mock = Mock::start(|seen| {
-            let echo =
-                json!({ "message": format!("{} {:?}", seen.target, seen.headers) }).to_string().replace('/', "\\/");
-            status(if seen.index == 0 { 200 } else { 400 }, echo)
-                .header("X-Echo", &seen.target)
-                .header("Set-Cookie", "s3cret")
-        });
-        let bench = Bench::new(&mock, settings);
-        let reply = bench.get("/a").await.unwrap();
-        assert_has(&format!("{:?}", mock.seen()[0]), &[sent]);
-        assert_has(&Watch::default().observe(&reply.head).unwrap().message, &["repeats a secret"]);
-        let shown = format!(
-            "{:?} {} {} {}",
-            reply.head,
-            reply.body.text().unwrap(),
-            failure(bench.read("/a").await),
-            bench.trace_text()
-        );
-        assert!(!shown.contains("s3cret") && !shown.contains("czNjcmV0"), "{settings}: {shown}");
-    }
-}
-
-#[tokio::test]
-async fn a_short_secret_is_taken_out_of_data_unless_it_is_a_word() {
-    let mock = Mock::start(|_| ok(r#"[{"role":"admin"}]"#));
-    let bench = Bench::new(&mock, r#"auth = { kind = "basic", user = "me", password = "admin" }"#);
-    assert_eq!(bench.read("/a").await.unwrap().pages, [r#"[{"role":"admin"}]"#]);
-    let bench = Bench::new(&Mock::start(|_| ok(r#"["key-12"]"#)), r#"auth = { kind = "bearer", token = "key-12" }"#);
-    assert_eq!(bench.read("/a").await.unwrap().pages, [r#"["[redacted]"]"#]);
-}
-
-#[tokio::test]
-async fn a_secret_is_taken_out_of_a_reply_too_large_for_memory() {
-    let mock = Mock::start(|_| ok(format!("{SECRET}.").repeat(400_000)));
-    let bench = Bench::new(&mock, KEY_IN_HEADER);
-    assert!(bench.get("/a").await.unwrap().body.text().unwrap() == "[redacted].".repeat(400_000));
-    assert!(bench.trace()[0].reply_body.len() <= BODY_KEPT);
-}
-
-#[tokio::test]
-async fn secrets_are_known_by_name_too() {
-    let mock = Mock::start(|_| status(400, r#"{"message":"no: hidden-2", "x": {"access_token" : "hid\"den-4"}}"#));
-    let bench = Bench::with_file("");
-    let url = format!("{}/a?page_token=shown&api_key=hidden-1", mock.url);
-    let body = Some("<Login><Password>hidden-3</Password></Login>".into());
-    let own =
-        Source { url: Some(url), headers: headers(&[("Authorization", "Token hidden-2")]), body, ..Source::default() };
-    let shown = failure(bench.read_source(own).await) + &bench.trace_text();
-    assert!(!shown.contains("den-") && shown.contains("page_token=shown"), "{shown}");
-}
-
-#[tokio::test]
-async fn a_failure_to_connect_shows_no_key() {
-    // The port is this test's, and does not listen.
-    let socket = tokio::net::TcpSocket::new_v4().unwrap();
-    socket.bind(([127, 0, 0, 1], 0).into()).unwrap();
-    let port = socket.local_addr().unwrap().port();
-    let bench = Bench::with_file(format!(
-        "version = 1\n[behaviours.S]\nbase_url = 'http://127.0.0.1:{port}'\nretries = 0\n{KEY_IN_QUERY}"
-    ));
-    let shown = failure(bench.get("/a").await) + &bench.trace_text();
-    assert!(shown.contains("cannot reach") && !shown.contains("s3cret"), "{shown}");
-}
-
-#[tokio::test]
-async fn a_link_that_echoes_the_key_still_works() {
-    let mock = Mock::start(|seen| {
-        ok(
-            json!({ "data": records(seen.index, 1, 2), "next": (seen.index == 0).then(|| format!("{}&n=2", seen.target)) }),
-        )
-    });
-    let bench = Bench::new(&mock, &format!("paging = {{ kind = 'next_url', path = '/next' }}\n{KEY_IN_QUERY}"));
-    bench.read("/a").await.unwrap().has_once(0..2);
-    assert_eq!(mock.targets()[1], "/api/a?n=2&k=s3cret%2F%2B%20value%3D1");
-}
-
-#[tokio::test]
-async fn nothing_is_sent_to_another_origin() {
-    let elsewhere = Mock::start(|_| ok("[]"));
-    let away = elsewhere.url.clone();
-    let home = Mock::start(move |seen| match seen.path() {
-        "/api/redirect" => status(302, "").header("Location", &away),
-        "/api/link" => ok("[1]").header("Link", format!("<{away}/2>; rel=next")),
-        "/api/schemeless" => ok("[1]").header("Link", format!("<{}/2>; rel=next", away.replace("http:", ""))),
-        _ => ok("[1]").header("Link", format!("<{}>; rel=next", seen.origin().replace("http:", "https:"))),
-    });
-    let bench = Bench::new(&home, &format!("paging = {{ kind = 'link_header' }}\n{KEY_IN_HEADER}"));
-    for url in
-        ["/redirect", "/link", "/schemeless", "/scheme", &elsewhere.url, &home.url.replace("127.0.0.1", "localhost")]
-    {
-        assert_has(&failure(bench.read(url).await), &["so nothing is sent to"]);
-    }
-    let disguised = format!("{}@{}", home.url, elsewhere.url.replace("http://", ""));
-    assert_has(&failure(bench.read(&disguised).await), &["user name"]);
-    let host = Source { headers: headers(&[("Host", "other")]), ..source("S", "/link") };
-    assert_has(&failure(bench.read_source(host).await), &["belongs to the connection"]);
-    assert!(elsewhere.seen().is_empty());
-}
-
-#[tokio::test]
-async fn redirects_within_the_origin_keep_the_credentials_and_end() {
-    let mock = Mock::start(|seen| match seen.path() {
-        "/api/old" => status(301, "").header("Location", "new"),
-        "/api/new" => ok("[]"),
-        _ => status(307, "").header("Location", "loop"),
-    });
-    let bench = Bench::new(&mock, KEY_IN_HEADER);
-    assert!(bench.get("/old").await.unwrap().head.url.ends_with("/api/new"));
-    assert_eq!(mock.seen()[1].header("x-shop"), Some(SECRET));
-    assert_has(&failure(bench.get("/loop").await), &["more than 10 redirects"]);
-}
-
-#[tokio::test]
-async fn with_no_behaviour_a_link_may_leave_but_its_headers_stay() {
-    let elsewhere = Mock::start(|seen| match seen.index {
-        0 => ok(records(1, 1, 3)).header("Link", "</3>; rel=next"),
-        _ => ok(records(2, 1, 3)),
-    });
-    let away = elsewhere.url.clone();
-    let home = Mock::start(move |_| ok(records(0, 1, 3)).header("Link", format!("<{away}/2>; rel=next")));
-    let paging = Some(Paging::new(PagingKind::LinkHeader));
-    let own = Source { url: Some(home.url.clone()), headers: headers(&[("X-Own", "1")]), paging, ..Source::default() };
-    Bench::with_file("").read_source(own).await.unwrap().has_once(0..3);
-    assert_eq!(home.seen()[0].header("x-own"), Some("1"));
-    assert!(elsewhere.seen().iter().all(|seen| seen.header("x-own").is_none()));
 }
 
 #[tokio::test]
@@ -218,6 +70,64 @@ async fn the_charset_of_a_reply_is_used() {
         status(200, b"[\"caf\xe9\"]".to_vec()).header("Content-Type", r#"text/html; Charset="ISO-8859-1""#)
     });
     assert_eq!(Bench::new(&mock, "").read("/a").await.unwrap().pages, ["[\"café\"]"]);
+}
+
+#[tokio::test]
+async fn a_charset_that_says_nothing_leaves_utf_8() {
+    for label in ["'utf-8'", "utf-8, application/json", "", "binary", "US-ASCII"] {
+        let mock =
+            Mock::start(move |_| ok("[\"café\"]").header("Content-Type", format!("text/plain; charset={label}")));
+        assert_eq!(Bench::new(&mock, "").read("/a").await.unwrap().pages, ["[\"café\"]"], "{label}");
+    }
+}
+
+#[tokio::test]
+async fn a_reason_in_the_challenge_alone_is_shown() {
+    let mock = Mock::start(|_| status(403, "").header("WWW-Authenticate", r#"Bearer error="insufficient_scope""#));
+    assert_has(&failure(Bench::new(&mock, "").read("/a").await), &["403: Bearer", "insufficient_scope"]);
+}
+
+#[tokio::test]
+async fn only_see_other_turns_a_post_into_a_get() {
+    for (code, second) in [(301, "POST"), (302, "POST"), (303, "GET"), (307, "POST"), (308, "POST")] {
+        let mock =
+            Mock::start(move |seen| if seen.index == 0 { status(code, "").header("Location", "b") } else { ok("[]") });
+        let own = headers(&[("Content-Type", "application/json")]);
+        Bench::new(&mock, "")
+            .read_source(Source { body: Some("{}".into()), headers: own, ..source("S", "/a") })
+            .await
+            .unwrap();
+        let (seen, is_post) = (&mock.seen()[1], second == "POST");
+        assert_eq!(
+            (&*seen.method, seen.body == "{}", seen.header("content-type").is_some()),
+            (second, is_post, is_post)
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_url_too_long_to_send_is_not_tried_again() {
+    let bench = Bench::new(&Mock::start(|_| ok("[]")), "");
+    bench.get(&format!("/a?q={}", "x".repeat(65_000))).await.unwrap();
+    assert_has(&failure(bench.get(&format!("/a?q={}", "x".repeat(66_000))).await), &["cannot be sent", "65,534"]);
+    assert_eq!(bench.trace().len(), 2);
+}
+
+#[tokio::test]
+async fn line_breaks_in_a_value_survive_an_xml_body() {
+    const VALUE: &str = "a\r\nb\tc\rd";
+    let mock = Mock::start(|_| ok("[]"));
+    let body = Some("<q at='%[v]'><a>%[v]</a><b><![CDATA[%[v]]]></b></q>".into());
+    let request = Source { body, ..source("S", "/a") }.request().unwrap();
+    Bench::new(&mock, "")
+        .client
+        .send(&request.filled(Quotes::Double, &mut |_| Ok(VALUE.into())).unwrap())
+        .await
+        .unwrap();
+    let body = &mock.seen()[0].body;
+    let parsed = roxmltree::Document::parse(body).unwrap();
+    let root = parsed.root_element();
+    assert!(root.children().map(|child| child.text()).chain([root.attribute("at")]).eq([Some(VALUE); 3]), "{body}");
 }
 
 #[tokio::test]

@@ -1,6 +1,7 @@
 //! Gets the pages of a request from the cache or the service, or only counts the request.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
@@ -12,7 +13,7 @@ use super::{Estimate, Replies};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::input::Document;
 use crate::service::behaviour::RateLimit;
-use crate::service::{Dialect, Flaws, Pages, Paging, PagingKind, Request, Transport};
+use crate::service::{Dialect, Flaws, LoneReply, Pages, Paging, PagingKind, Request, Transport};
 
 /// How many requests are sent at once to a service that sets no limit.
 const CONCURRENT: u32 = 8;
@@ -43,6 +44,8 @@ pub(crate) struct Fetcher {
     held: RefCell<HashMap<Option<String>, HashSet<u64>>>,
     held_pages: Cell<bool>,
     flaws: RefCell<Flaws>,
+    /// For each target's URL, its longest reply that came with no pager. No shorter one can be a full page.
+    longest: RefCell<BTreeMap<String, LoneReply>>,
 }
 
 /// A [`Target`] with its behaviour's dialect at hand.
@@ -70,7 +73,7 @@ impl Fetcher {
 
     /// What was amiss with the replies that were used.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        self.flaws.borrow().warnings().collect()
+        self.flaws.borrow().warnings().chain(self.longest.borrow().values().filter_map(LoneReply::doubt)).collect()
     }
 
     /// `is_chained` says whether replies can lead to other requests.
@@ -122,7 +125,7 @@ impl<T: Transport> Route<'_, T> {
             None if self.fetcher.holds => return Ok(self.hold(&key)),
             None => {
                 let pages = Pages::new(request.clone(), paging.as_ref(), self.dialect)?;
-                Entry { documents: Vec::new(), rest: Some(Box::new(pages)), is_absent: false }
+                Entry { documents: Vec::new(), rest: Some(Box::new(pages)), is_absent: false, lone_reply: None }
             }
         };
         let ending = self.follow(&key, &mut entry, wants_more).await;
@@ -141,11 +144,15 @@ impl<T: Transport> Route<'_, T> {
             match (entry.documents.get(shown), &mut entry.rest) {
                 (Some(document), _) if wants_more(document)? => shown += 1,
                 (None, None) if entry.is_absent => return Ok(Ending::Absent),
-                (Some(_), _) | (None, None) => return Ok(Ending::Finished),
+                (Some(_), _) | (None, None) => {
+                    self.measure(entry.lone_reply.as_ref(), shown == entry.documents.len());
+                    return Ok(Ending::Finished);
+                }
                 (None, Some(_)) if self.fetcher.holds => return Ok(self.hold(key)),
                 (None, Some(pages)) => {
                     let page = pages.next(self.transport).await;
-                    self.fetcher.flaws.borrow_mut().add(pages.take_flaws());
+                    self.fetcher.flaws.borrow_mut().add(&pages.take_flaws());
+                    entry.lone_reply = pages.lone_reply().cloned();
                     entry.is_absent = shown == 0 && key.not_found.is_some() && pages.status() == key.not_found;
                     if !entry.is_absent {
                         entry.documents.extend(page.map_err(|error| explained(error, pages.status()))?);
@@ -153,6 +160,14 @@ impl<T: Transport> Route<'_, T> {
                     entry.rest.take_if(|pages| entry.is_absent || pages.is_done());
                 }
             }
+        }
+    }
+
+    fn measure(&self, reply: Option<&LoneReply>, wants_more: bool) {
+        if let Some(reply) = reply.map(|reply| LoneReply { wants_more, ..reply.clone() }) {
+            let mut longest = self.fetcher.longest.borrow_mut();
+            let longest = longest.entry(self.target.request.url.clone()).or_default();
+            *longest = reply.max(std::mem::take(longest));
         }
     }
 

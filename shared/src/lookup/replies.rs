@@ -6,7 +6,7 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use crate::input::Document;
-use crate::service::{Pages, Request};
+use crate::service::{LoneReply, Pages, Request};
 
 /// Past this, the older half of the replies is forgotten.
 const MAX_BYTES: u64 = 128 << 20;
@@ -40,6 +40,7 @@ pub(super) struct Entry {
     pub rest: Option<Box<Pages>>,
     /// The service answered with the `not_found` status.
     pub is_absent: bool,
+    pub lone_reply: Option<LoneReply>,
 }
 
 impl Entry {

@@ -5,7 +5,7 @@ use super::{Call, Ending};
 use crate::definition::{FieldType, Format};
 use crate::diagnostic::{Diagnostic, Result, quoted};
 use crate::input::Document;
-use crate::path::{Path, Tree, diagnose};
+use crate::path::{OwnedTree, Path, Tree, diagnose};
 use crate::service::{Request, Transport};
 
 /// What one set of values found.
@@ -50,12 +50,12 @@ impl Search {
 
     /// Whether any question is still open afterwards.
     fn look_in(&mut self, page: &Document, call: &Call, questions: &[&[String]]) -> Result<bool> {
-        let (format, text) = (page.format()?, page.text()?);
-        let (path, tree) = (call.path_for(format, &page.name)?, Tree::parse(format, &page.name, &text)?);
+        let format = page.format()?;
+        let (path, parsed) = (call.path_for(format, &page.name)?, OwnedTree::of(page)?);
         for (index, answer) in self.open() {
             let bind = |path: &Path| path.bind(|name| call.value_of(name, questions[index]));
             let every = call.every.as_ref().filter(|_| format == Format::Json).unwrap_or(path);
-            *answer = find(&tree, &bind(path)?, &bind(every)?);
+            *answer = find(parsed.tree(), &bind(path)?, &bind(every)?);
         }
         self.pages.push(page.clone());
         Ok(self.open().next().is_some())

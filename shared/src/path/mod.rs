@@ -2,6 +2,7 @@
 
 mod complete;
 mod cursor;
+mod cut;
 pub mod diagnose;
 mod index;
 mod jpath;

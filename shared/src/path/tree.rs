@@ -7,6 +7,7 @@ use super::xpath::{self, Context, Value, XmlTree};
 use super::{Loader, Path, Syntax};
 use crate::definition::Format;
 use crate::diagnostic::Result;
+use crate::input::Document;
 
 /// A parsed document or record. A path in the other format's language finds nothing in it.
 ///
@@ -135,11 +136,7 @@ impl<'a> Tree<'a> {
                 let ids = json.select(path, context.index).to_vec();
                 Box::new(ids.into_iter().map(move |id| match gives_key {
                     true => or_null(json.tree.key(id)),
-                    false => {
-                        let mut line = String::new();
-                        json.tree.write(id, &mut line);
-                        line
-                    }
+                    false => self.written(Node::whole(id)).into_owned(),
                 }))
             }
             Pair::Xml(xml, expression) => {
@@ -191,6 +188,11 @@ pub struct OwnedTree(TextAndTree);
 impl OwnedTree {
     pub fn parse(format: Format, source: &str, text: String) -> Result<Self> {
         TextAndTree::try_new(text, |text| Tree::parse(format, source, text)).map(Self)
+    }
+
+    /// The tree of all of `document`.
+    pub fn of(document: &Document) -> Result<Self> {
+        Self::parse(document.format()?, &document.name, document.text()?)
     }
 
     pub fn tree(&self) -> &Tree<'_> {

@@ -11,6 +11,8 @@ const WRAPPERS: [&str; 4] = ["meta", "metadata", "response", "header"];
 const REPORTS: [&str; 8] = ["status", "statuscode", "code", "ok", "success", "requestid", "timestamp", "meta"];
 /// What services put under `error` when there is none.
 const ALL_WELL: [&str; 8] = ["", "false", "0", "200", "ok", "none", "success", "noerror"];
+/// Flags with which a search says that it gave up: GitHub's, Elasticsearch's and Google Drive's.
+const CUT_SHORT: [&str; 3] = ["incompleteresults", "timedout", "incompletesearch"];
 const MAX_DEPTH: usize = 4;
 
 pub struct Complaint {
@@ -38,21 +40,26 @@ impl Complaint {
             Some(path) => path.split('/').any(|step| step == member.step),
             None => member.is_list && member.nodes.iter().all(|node| has_id(&tree.members(*node))),
         };
+        let is_cut_short = |member: &Member| is_named(member, &CUT_SHORT) && text_is(member, &["true"]);
         let complains = |member: &Member| match simplified(member.name).as_str() {
             "error" | "errors" | "errormessage" | "errormessages" => {
                 !is_data(member) && member.nodes.iter().any(|node| says_something(tree, *node, 0))
             }
-            "status" => text_is(member, &["error", "fail"]),
+            "status" | "statuscode" => {
+                text_is(member, &["error", "fail"])
+                    || !member.is_list && member.nodes.iter().any(|node| is_http_error(tree, *node))
+            }
             "ok" | "success" => text_is(member, &["false"]),
-            _ => false,
+            _ => is_cut_short(member),
         };
         let members = holders.iter().map(|holder| tree.members(*holder)).find(|all| all.iter().any(complains))?;
         let is_report = |member: &Member| failure::is_word(member.name) || is_named(member, &REPORTS);
         let is_blank = |member: &Member| !member.nodes.iter().any(|node| says_something(tree, *node, 0));
+        let flag = members.iter().find(|member| is_cut_short(member)).map(|flag| format!("`{}`", flag.name));
         Some(Self {
             is_alone: top.iter().all(|member| is_report(member) || is_blank(member)),
             is_of_a_resource: has_id(&members),
-            message: failure::words_of(tree, members),
+            message: flag.unwrap_or_else(|| failure::words_of(tree, members)),
         })
     }
 }
@@ -67,6 +74,10 @@ fn has_id(members: &[Member]) -> bool {
 
 fn reads(tree: &Tree, node: Node, words: &[&str]) -> bool {
     tree.plain_text(node).is_some_and(|text| words.contains(&text.to_lowercase().replace([' ', '_'], "").as_str()))
+}
+
+fn is_http_error(tree: &Tree, node: Node) -> bool {
+    tree.plain_text(node).is_some_and(|text| matches!(text.parse(), Ok(400..600)))
 }
 
 fn says_something(tree: &Tree, node: Node, depth: usize) -> bool {

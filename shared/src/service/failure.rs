@@ -5,7 +5,7 @@ use super::redact::Redactor;
 use super::{Dialect, Method, Reply, Request};
 use crate::definition::{Format, Namespaces};
 use crate::diagnostic::Diagnostic;
-use crate::path::{Member, Path, Role, Tree};
+use crate::path::{Member, OwnedTree, Path, Role, Tree};
 
 /// A failed reply larger than this is not parsed for its message.
 const MAX_PARSED: u64 = 1 << 20;
@@ -44,30 +44,35 @@ pub fn of(request: &Request, reply: &Reply, dialect: &Dialect) -> Diagnostic {
 
 /// The address, the status and what the service said.
 pub fn explanation(reply: &Reply, error_path: Option<&str>) -> String {
-    let (url, status) = (&reply.head.url, reply.head.status);
-    match message(reply, error_path) {
-        message if message.is_empty() => format!("{url} answered {status}"),
-        message => format!("{url} answered {status}: {message}"),
-    }
+    // A service that refuses a token may give the reason in this header alone.
+    let challenge = reply.head.header("www-authenticate").unwrap_or_default();
+    let start = || Some(shortened(&reply.start())).filter(|start| !start.is_empty());
+    answered(reply, &message(reply, error_path).or_else(start).unwrap_or_else(|| shortened(challenge)))
 }
 
-fn message(reply: &Reply, error_path: Option<&str>) -> String {
-    if let Some(title) = web_page(reply) {
-        return title;
-    }
-    let parsed = || {
+/// The same without the body itself, for a reply that may hold a credential.
+pub fn discreet_explanation(reply: &Reply) -> String {
+    answered(reply, &message(reply, None).unwrap_or_default())
+}
+
+fn answered(reply: &Reply, message: &str) -> String {
+    let colon = if message.is_empty() { "" } else { ": " };
+    format!("{} answered {}{colon}{message}", reply.head.url, reply.head.status)
+}
+
+fn message(reply: &Reply, error_path: Option<&str>) -> Option<String> {
+    web_page(reply).or_else(|| {
         let body = Some(&reply.body).filter(|body| body.size() <= MAX_PARSED)?;
-        let (format, text) = (body.format().ok()?, body.text().ok()?);
-        let tree = Tree::parse(format, "", &text).ok()?;
+        let (format, parsed) = (body.format().ok()?, OwnedTree::of(body).ok()?);
+        let tree = parsed.tree();
         let path = error_path.and_then(|path| Path::parse(format, path, &Namespaces::new(), Role::Query).ok());
         let found = path.iter().flat_map(|path| tree.values(path, tree.root()));
         let mut parts: Vec<String> = found.filter_map(|found| Some(found.text?.into())).collect();
         if parts.is_empty() {
-            gather(&tree, tree.members(tree.root()), 0, &mut parts);
+            gather(tree, tree.members(tree.root()), 0, &mut parts);
         }
-        Some(parts.join(": ")).filter(|message| !message.is_empty())
-    };
-    shortened(&parsed().unwrap_or_else(|| reply.start()))
+        Some(shortened(&parts.join(": "))).filter(|message| !message.is_empty())
+    })
 }
 
 pub(super) fn is_word(name: &str) -> bool {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::Read;
 
+use encoding_rs::Encoding;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +63,9 @@ pub struct Head {
     pub headers: Vec<(String, String)>,
     /// Whether the body repeated a credential, which was replaced.
     pub redacted: bool,
+    /// Whether a browser showed only the headers that the service exposes to other origins.
+    #[serde(default)]
+    pub is_filtered: bool,
 }
 
 impl Request {
@@ -104,11 +108,12 @@ impl BodyKind {
 
 impl Reply {
     pub fn new(head: Head, mut body: Document) -> Self {
-        let parameters = head.header("content-type").unwrap_or_default().split(';');
+        let parameters = head.header("content-type").unwrap_or_default().split([';', ',']);
         body.charset = parameters
             .filter_map(|parameter| parameter.split_once('='))
             .find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"))
-            .map(|(_, label)| label.trim().trim_matches('"').to_owned());
+            .map(|(_, label)| label.trim().trim_matches(['"', '\'']).to_owned())
+            .filter(|label| tells_encoding(label));
         body.name = head.url.as_str().into();
         Self { head, body }
     }
@@ -122,6 +127,11 @@ impl Reply {
         start.charset.clone_from(&self.body.charset);
         start.text().unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into_owned())
     }
+}
+
+/// As in a browser, a charset such as `binary` says nothing. Nor does ASCII, which encoding_rs takes for windows-1252.
+fn tells_encoding(label: &str) -> bool {
+    Encoding::for_label(label.as_bytes()).is_some() && !label.to_ascii_lowercase().ends_with("ascii")
 }
 
 impl Head {

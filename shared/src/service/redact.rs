@@ -30,7 +30,16 @@ impl Redactor {
         let in_json = json_string(secret);
         let in_json = &in_json[1..in_json.len() - 1];
         let in_url = encoded(secret);
-        let escaped = [in_json.replace('/', "\\/"), in_url.replace("%20", "+"), secret.replace('&', "&amp;")];
+        // As PHP, Go and .NET write JSON, and then as forms and .NET write URLs.
+        let escaped = [
+            in_json.replace('/', "\\/"),
+            in_json.replace('&', "\\u0026").replace('<', "\\u003c").replace('>', "\\u003e"),
+            "&'+<>`".chars().fold(in_json.to_owned(), |text, c| text.replace(c, &format!("\\u{:04X}", c as u32))),
+            in_url.replace("%20", "+"),
+            in_url.replace("%20", "+").replace('~', "%7E").replace("%2A", "*"),
+            in_url.replace("%2B", "%2b").replace("%2F", "%2f").replace("%3D", "%3d"),
+            secret.replace('&', "&amp;"),
+        ];
         if secret.len() >= SHORTEST_IN_MESSAGES {
             self.spellings.extend([secret.into(), in_json.into(), in_url].into_iter().chain(escaped));
             self.spellings.sort_by(|a, b| (Reverse(a.len()), a).cmp(&(Reverse(b.len()), b)));

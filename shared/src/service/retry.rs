@@ -3,13 +3,16 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use jiff::fmt::rfc2822;
+use jiff::fmt::{rfc2822, strtime};
+use jiff::tz::Offset;
 
 use super::{Head, Reply, Transport};
 use crate::diagnostic::{Diagnostic, Result};
 
 /// The longest that a read waits for a rate limit. Past it, the user is told when to come back.
 pub const MAX_WAIT: Duration = Duration::from_secs(15 * 60);
+/// A whole reply may take this many timeouts, which ends one that trickles for ever.
+pub const TIMEOUTS_IN_ALL: u32 = 60;
 const FIRST_BACK_OFF: Duration = Duration::from_millis(500);
 /// Retries after a server's error or a broken connection.
 const RETRIES: u32 = 4;
@@ -42,6 +45,11 @@ impl From<Diagnostic> for Setback {
     fn from(error: Diagnostic) -> Self {
         Self::Lasting(error)
     }
+}
+
+/// The reply from `url` took longer than [`TIMEOUTS_IN_ALL`] allows.
+pub fn endless(url: &str) -> Setback {
+    Setback::Lasting(Diagnostic::error(format!("the reply from {url} does not end, or takes too long")))
 }
 
 /// Tries `send` until its outcome is final, or `limit` retries are spent. The last reply may have any status.
@@ -95,18 +103,24 @@ fn rate_limit_header<'a>(head: &'a Head, ending: &str) -> Option<&'a str> {
 
 /// How long the service asks to be left alone: `Retry-After`, or else the time at which a spent quota returns.
 pub fn asked_wait(head: &Head, now: Timestamp) -> Option<Duration> {
-    let date = |text: &str| rfc2822::DateTimeParser::new().parse_timestamp(text).ok().map(Timestamp::as_second);
     // The service's own clock, where it gives it, since this machine's may be off.
-    let now = head.header("date").and_then(date).unwrap_or(now.as_second()) as f64;
-    let seconds = match head.header("retry-after").map(str::trim) {
-        Some(text) => text.parse().ok().or_else(|| Some(date(text)? as f64 - now))?,
-        None => match rate_limit_header(head, "reset").filter(|_| is_spent(head))?.trim().parse::<f64>().ok()? {
-            milliseconds if milliseconds > 1e12 => milliseconds / 1000.0 - now,
-            seconds if seconds > 1e9 => seconds - now,
-            from_now => from_now,
-        },
+    let now = head.header("date").and_then(http_date).unwrap_or(now).as_second() as f64;
+    let reset = || rate_limit_header(head, "reset").filter(|_| is_spent(head));
+    let text = head.header("retry-after").or_else(reset)?.trim();
+    let seconds = match text.parse::<f64>() {
+        Ok(milliseconds) if milliseconds > 1e12 => milliseconds / 1000.0 - now,
+        Ok(seconds) if seconds > 1e9 => seconds - now,
+        Ok(from_now) => from_now,
+        Err(_) => http_date(text)?.as_second() as f64 - now,
     };
     Duration::try_from_secs_f64(seconds.clamp(0.0, 1e9)).ok()
+}
+
+/// A date in any of the three forms that RFC 9110 has a recipient accept.
+fn http_date(text: &str) -> Option<Timestamp> {
+    let obsolete = |pattern| Offset::UTC.to_timestamp(strtime::parse(pattern, text).ok()?.to_datetime().ok()?).ok();
+    let usual = rfc2822::DateTimeParser::new().parse_timestamp(text).ok();
+    usual.or_else(|| ["%A, %d-%b-%y %H:%M:%S GMT", "%a %b %e %H:%M:%S %Y"].into_iter().find_map(obsolete))
 }
 
 /// Refuses a wait past [`MAX_WAIT`]. `who` starts the sentence.

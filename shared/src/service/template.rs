@@ -225,13 +225,22 @@ pub(super) fn json_string(text: &str) -> String {
 
 fn in_xml(before: &str, value: &str) -> String {
     if before.rfind("<![CDATA[") > before.rfind("]]>") {
-        return value.replace("]]>", "]]]]><![CDATA[>");
+        return value.replace("]]>", "]]]]><![CDATA[>").replace('\r', "]]>&#13;<![CDATA[");
     }
     in_markup(value)
 }
 
-/// `value` as the text of an element or an attribute.
+/// `value` as the text of an element or an attribute. A parser would change a line break or a tab that stood bare.
 pub fn in_markup(value: &str) -> String {
-    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
+    let entities = [
+        ('&', "&amp;"),
+        ('<', "&lt;"),
+        ('>', "&gt;"),
+        ('"', "&quot;"),
+        ('\'', "&#39;"),
+        ('\t', "&#9;"),
+        ('\n', "&#10;"),
+        ('\r', "&#13;"),
+    ];
     entities.iter().fold(value.to_owned(), |text, (c, entity)| text.replace(*c, entity))
 }

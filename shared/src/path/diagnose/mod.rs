@@ -8,7 +8,7 @@ mod records;
 mod repair;
 
 use super::outline::Speller;
-use super::{Node, Path, Place, Role, Tree};
+use super::{Node, OwnedTree, Path, Place, Role, Tree};
 use crate::definition::{Definition, Edit, Field, Namespaces, Transaction};
 use crate::diagnostic::{Diagnostic, quoted};
 use crate::input::Document;
@@ -167,8 +167,8 @@ fn offer(diagnostic: Diagnostic, path: &str, edits: Vec<Edit>) -> Diagnostic {
 /// `None` if a document was left out, since then no filter can be blamed.
 fn each_tree(documents: &[Document], mut visit: impl FnMut(&Tree)) -> Option<()> {
     documents.iter().try_for_each(|document| {
-        let text = Some(document).filter(|document| document.size() <= MAX_WATCHED_BYTES)?.text().ok()?;
-        visit(&Tree::parse(document.format().ok()?, &document.name, &text).ok()?);
+        let document = Some(document).filter(|document| document.size() <= MAX_WATCHED_BYTES)?;
+        visit(OwnedTree::of(document).ok()?.tree());
         Some(())
     })
 }

@@ -204,27 +204,28 @@ impl<'a> JsonTree<'a> {
             .filter(move |member| !self.may_repeat_keys || self.member(object, self.own_key(*member)) == Some(*member))
     }
 
-    /// Writes a value as one line of JSON.
-    pub fn write(&self, id: Id, line: &mut String) {
+    /// Writes a value as one line of JSON, without the values `left_out`, which are in order.
+    pub fn write(&self, id: Id, left_out: &[Id], line: &mut String) {
+        let is_kept = |id: &Id| left_out.binary_search(id).is_err();
         match self.kind(id) {
             Kind::Null => *line += "null",
             Kind::Boolean | Kind::Number => *line += self.text(id).unwrap_or_default(),
             Kind::Text => *line += &json_string(self.text(id).unwrap_or_default()),
             Kind::List => {
                 line.push('[');
-                for (index, item) in self.children(id).enumerate() {
+                for (index, item) in self.children(id).filter(is_kept).enumerate() {
                     *line += if index > 0 { "," } else { "" };
-                    self.write(item, line);
+                    self.write(item, left_out, line);
                 }
                 line.push(']');
             }
             Kind::Object => {
                 line.push('{');
-                for (index, member) in self.members(id).enumerate() {
+                for (index, member) in self.members(id).filter(is_kept).enumerate() {
                     *line += if index > 0 { "," } else { "" };
                     *line += &json_string(self.own_key(member));
                     line.push(':');
-                    self.write(member, line);
+                    self.write(member, left_out, line);
                 }
                 line.push('}');
             }

@@ -206,6 +206,29 @@ impl<'a> XmlTree<'a> {
         (self.holds_elements(node) && markup.length > 0).then(|| self.document.texts.get(markup))
     }
 
+    pub fn source(&self) -> &str {
+        self.document.texts.get(self.entry(0).text)
+    }
+
+    /// Where an element stands in the [source](Self::source), unless an entity holds it.
+    pub fn range(&self, node: Node) -> Option<Range<usize>> {
+        let markup = Some(self.entry(node.index)).filter(|entry| node.part == 0 && is_element(entry))?.text;
+        let (start, mut quote) = (markup.start as usize, None);
+        let ends_tag = |c: char| {
+            match quote {
+                None if c == '"' || c == '\'' => quote = Some(c),
+                _ => quote = quote.filter(|open| *open != c),
+            }
+            c == '>' && quote.is_none()
+        };
+        let length = match markup.length {
+            // It has no end tag.
+            0 => self.source().get(start..)?.find(ends_tag)? + 1,
+            length => length as usize,
+        };
+        Some(start..start + length)
+    }
+
     fn name(&self, node: Node) -> Result<&Name, &str> {
         match self.view(node) {
             View::Whole(entry) => Ok(self.document.name(entry)),

@@ -1,15 +1,10 @@
 //! Whether a read goes on after a page, and whether it is whole when it stops.
 
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-
-use super::page::Page;
+use super::page::{Page, digest_of};
 use super::signs::More;
-use super::{Pages, Paging, PagingKind};
+use super::{LoneReply, Pages, Paging, PagingKind};
 use crate::diagnostic::{Diagnostic, Result, counted, grouped};
 use crate::service::Request;
-
-/// What services send when no size is asked for.
-const USUAL_SIZES: [u64; 10] = [10, 20, 25, 30, 50, 100, 200, 250, 500, 1000];
 
 impl Pages {
     pub(super) fn has_all(&self) -> bool {
@@ -17,16 +12,14 @@ impl Pages {
     }
 
     /// Notes what suggests, without showing, that an unpaged reply is not all there is.
-    pub(super) fn voice_doubts(&mut self, page: &Page) {
+    pub(super) fn voice_doubts(&mut self, page: &Page, url: &str) {
         if !page.hollow.is_empty() {
             let note = format!("every record has an empty `{}`; is paging off?", page.hollow.join("` and `"));
             let remedy = "some services send child lists only to a paged request; if this is one, set its pager";
             self.notes.push(Diagnostic::note(note).with_remedy(remedy));
         }
-        if !self.is_set && page.more.is_none() && page.total.is_none() && USUAL_SIZES.contains(&page.count) {
-            let doubt = format!("the reply has exactly {}, so it may be a first page", counted(page.count, "record"));
-            let remedy = "if the service pages, set its pager; if not, set the pager `none`";
-            self.notes.push(Diagnostic::warning(doubt).with_remedy(remedy));
+        if !self.is_set && page.more.is_none() && page.total.is_none() {
+            self.lone_reply = Some(LoneReply { count: page.count, wants_more: true, url: url.into() });
         }
     }
 
@@ -41,6 +34,9 @@ impl Pages {
         let reached_total = page.stated_total.is_some() && self.has_all() && page.next.is_none();
         if page.has_more == Some(false) || reached_total && page.has_more.is_none() {
             return self.end(url, None).map(|()| None);
+        }
+        if page.may_hide_link && self.replies == 1 && !is_empty && !self.has_all() {
+            self.doubt_link(url, page.count)?;
         }
         match self.pager.advance(&self.paging, page, url, is_empty)? {
             Some(next) if !self.asked.contains(&digest(&next)) => Ok(Some(next)),
@@ -64,6 +60,19 @@ impl Pages {
         }
     }
 
+    /// A browser hides the `Link` of another origin unless the service exposes it, which looks just like a last page.
+    fn doubt_link(&mut self, url: &str, count: u64) -> Result<()> {
+        let doubt =
+            format!("the browser shows no `Link` header from {url}, so {} may not be all", counted(count, "record"));
+        let remedy =
+            "give it a behaviour and read it through `pleach serve`, or set the pager `none` if one page is all";
+        if is_round(count) || self.paging.size == Some(count) {
+            return Err(Diagnostic::error(doubt).with_remedy(remedy));
+        }
+        self.notes.push(Diagnostic::warning(doubt).with_remedy(remedy));
+        Ok(())
+    }
+
     /// Checks that nothing is left, when the pager stops at `url`.
     pub(super) fn end(&mut self, url: &str, more: Option<&More>) -> Result<()> {
         if let Some(shortfall) = self.shortfall_from_one(more) {
@@ -83,7 +92,7 @@ impl Pages {
                     "the pages ended at {url} after {received}, but the service counts {total}"
                 ))
                 .with_remedy(
-                    "if records changed meanwhile, read again; else check the pager's `start`, `records` and `total`",
+                    "if records changed meanwhile, read again; else check the pager's `start`, `records`, `total` and `repeats`",
                 ))
             }
             (None, _) => Ok(()),
@@ -138,7 +147,7 @@ impl Pages {
 }
 
 pub(super) fn digest(request: &Request) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one((&request.url, &request.body))
+    digest_of((&request.url, &request.body))
 }
 
 /// Whether `count` looks like a page size.

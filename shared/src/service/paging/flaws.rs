@@ -1,60 +1,71 @@
-//! What is amiss with pages that are read all the same: errors beside the records, and records that come twice.
+//! What is amiss with pages that are read all the same.
 
-use std::collections::HashSet;
-
-use super::page::Page;
 use crate::diagnostic::{Diagnostic, counted};
 
-/// Among this many records that all differ, two alike at the seam of their pages are no coincidence.
-const TELLING: usize = 10;
+/// What services send when no size is asked for.
+const USUAL_SIZES: [u64; 10] = [10, 20, 25, 30, 50, 100, 200, 250, 500, 1000];
 
-/// Counts of flaws, each with its first case.
-#[derive(Default)]
-pub struct Flaws {
-    complaints: Option<(u64, String)>,
-    repeats: Option<(u64, String)>,
+#[derive(Clone, Copy)]
+pub(super) enum Flaw {
+    /// A page had an error beside its records.
+    Complaint,
+    /// A record came again, and was left out.
+    DroppedRepeat,
+    /// A record seemed to come again, and was kept.
+    KeptRepeat,
 }
 
+/// For each [`Flaw`], its count and its first case.
+#[derive(Default)]
+pub struct Flaws([Option<(u64, String)>; 3]);
+
 impl Flaws {
-    pub(super) fn complaint(said: String) -> Self {
-        Self { complaints: Some((1, said)), repeats: None }
-    }
-
-    pub(super) fn repeats(count: u64, url: &str) -> Self {
-        Self { complaints: None, repeats: (count > 0).then(|| (count, url.into())) }
-    }
-
-    pub fn add(&mut self, later: Self) {
-        for (own, later) in [(&mut self.complaints, later.complaints), (&mut self.repeats, later.repeats)] {
-            if let Some((count, case)) = later {
-                own.get_or_insert((0, case)).0 += count;
-            }
+    pub(super) fn count(&mut self, flaw: Flaw, count: u64, case: &str) {
+        if count > 0 {
+            self.0[flaw as usize].get_or_insert_with(|| (0, case.into())).0 += count;
         }
     }
 
+    pub fn add(&mut self, later: &Self) {
+        later.each().for_each(|(flaw, count, case)| self.count(flaw, count, case));
+    }
+
+    fn each(&self) -> impl Iterator<Item = (Flaw, u64, &str)> {
+        let flaws = [Flaw::Complaint, Flaw::DroppedRepeat, Flaw::KeptRepeat].into_iter();
+        flaws.filter_map(|flaw| self.0[flaw as usize].as_ref().map(|(count, case)| (flaw, *count, case.as_str())))
+    }
+
     pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
-        let complaints = self.complaints.iter().map(|(count, said)| {
-            Diagnostic::warning(format!("{} came with an error beside the data: {said}", counted(*count, "page")))
-                .with_remedy("records or values may be missing; the trace shows each reply")
-        });
-        complaints.chain(self.repeats.iter().map(|(count, url)| {
-            Diagnostic::warning(format!("pages overlap, so {} came twice, first at {url}", counted(*count, "record")))
-                .with_remedy(
-                    "both copies are kept; ask for a fixed order, such as by id, and check the pager's `start`",
-                )
-        }))
+        self.each().map(|(flaw, count, case)| {
+            let overlap = |outcome| format!("pages overlap, so {} came twice, first at {case}; {outcome}", counted(count, "record"));
+            let (message, remedy) = match flaw {
+                Flaw::Complaint => (
+                    format!("{} came with an error beside the data: {case}", counted(count, "page")),
+                    "records or values may be missing; the trace shows each reply",
+                ),
+                Flaw::DroppedRepeat => (overlap("one copy is kept"), "a record that was added meanwhile may be missing; ask for a fixed order, such as by id"),
+                Flaw::KeptRepeat => (overlap("both copies are kept"), "ask for a fixed order, such as by id; with the pager's `repeats = \"drop\"`, exact copies are left out"),
+            };
+            Diagnostic::warning(message).with_remedy(remedy)
+        })
     }
 }
 
-/// How many records of `page` were on the page before it. No earlier page is kept, so memory stays flat.
-pub(super) fn overlap(previous: &Page, page: &Page) -> u64 {
-    let (before, now) = (&previous.record_digests, &page.record_digests);
-    let (known, own) = (HashSet::<&u64>::from_iter(before), HashSet::<&u64>::from_iter(now));
-    // Records that are alike within a page may be alike across pages too.
-    if known.len() < before.len() || own.len() < now.len() {
-        return 0;
+/// A reply that came with no pager, and neither shows more nor gives a total. They sort by length.
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LoneReply {
+    pub count: u64,
+    /// Whether a further page would have been read.
+    pub wants_more: bool,
+    pub url: String,
+}
+
+impl LoneReply {
+    pub fn doubt(&self) -> Option<Diagnostic> {
+        (self.wants_more && USUAL_SIZES.contains(&self.count)).then(|| {
+            let (url, count) = (&self.url, counted(self.count, "record"));
+            Diagnostic::warning(format!("the reply from {url} has exactly {count}, so it may be a first page"))
+                .with_remedy("if the service pages, set its pager; if not, set the pager `none`")
+        })
     }
-    let shared = known.intersection(&own).count();
-    let is_at_the_seam = before.ends_with(&now[..shared]) && (shared > 1 || before.len() + now.len() >= TELLING);
-    if page.has_ids || is_at_the_seam { shared as u64 } else { 0 }
 }

@@ -19,9 +19,10 @@ pub fn next(head: &Head) -> Option<&str> {
 }
 
 fn unquoted_split(text: &str, separator: char) -> impl Iterator<Item = &str> {
-    let mut quoted = false;
+    let (mut quoted, mut escaped) = (false, false);
     text.split(move |c| {
-        quoted ^= c == '"';
+        quoted ^= c == '"' && !escaped;
+        escaped = quoted && !escaped && c == '\\';
         c == separator && !quoted
     })
 }
@@ -29,6 +30,6 @@ fn unquoted_split(text: &str, separator: char) -> impl Iterator<Item = &str> {
 fn is_next(parameter: &str) -> bool {
     parameter.split_once('=').is_some_and(|(name, relations)| {
         name.trim().eq_ignore_ascii_case("rel")
-            && relations.split(['"', '\'', ' ']).any(|relation| relation.eq_ignore_ascii_case("next"))
+            && relations.split(['"', '\'', ' ', '\t']).any(|relation| relation.eq_ignore_ascii_case("next"))
     })
 }

@@ -7,7 +7,8 @@ use super::signs::{Extent, More, Signs, truth};
 use super::{Paging, PagingKind, link};
 use crate::definition::{Format, Namespaces};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::path::{Node, Path, Role, Tree};
+use crate::input::Document;
+use crate::path::{Node, OwnedTree, Path, Role, Tree};
 use crate::service::complaint::Complaint;
 use crate::service::outline::{Outline, simplified};
 use crate::service::{Dialect, Reply, Request, failure};
@@ -20,14 +21,14 @@ pub struct Page {
     pub count: u64,
     /// A digest of its records. The envelope is left out, since its id and time differ on each reply.
     pub digest: u64,
-    /// With a pager, a digest of each record.
-    pub record_digests: Vec<u64>,
-    /// Whether its records have ids of their own.
-    pub has_ids: bool,
+    /// With a pager, each of its records.
+    pub items: Vec<Record>,
     /// A digest of its other lists, if they hold anything.
     pub others: Option<u64>,
     /// The cursor or link to the next page, and whether JSON had it in quotes.
     pub next: Option<(String, bool)>,
+    /// Whether the pager needs a `Link` header that the browser may be keeping back.
+    pub may_hide_link: bool,
     /// What the pager's `has_more` or `done` says.
     pub has_more: Option<bool>,
     /// What the pager's `total` says.
@@ -43,6 +44,19 @@ pub struct Page {
     pub is_message: bool,
     /// With no pager, the lists that are empty in every record.
     pub hollow: Vec<String>,
+}
+
+/// Digests of one record.
+pub struct Record {
+    pub digest: u64,
+    /// That of its own id, if it has one.
+    pub id: Option<u64>,
+}
+
+impl Record {
+    pub fn identity(&self) -> u64 {
+        self.id.unwrap_or(self.digest)
+    }
 }
 
 /// What is known before a reply is looked at.
@@ -61,15 +75,17 @@ impl Inspection<'_> {
     /// What the headers alone tell.
     pub fn unparsed(&self, reply: &Reply) -> Page {
         let signs = Signs { head: &reply.head, method: self.request.method, outline: None, last_id: None };
-        let link = link::next(&reply.head).filter(|_| self.paging.kind == PagingKind::LinkHeader);
-        Page { next: link.map(|link| (link.into(), true)), more: signs.next_page(), ..Page::default() }
+        let needs_link = self.paging.kind == PagingKind::LinkHeader;
+        let next = link::next(&reply.head).filter(|_| needs_link).map(|link| (link.into(), true));
+        let may_hide_link = needs_link && reply.head.is_filtered && reply.head.header("link").is_none();
+        Page { next, may_hide_link, more: signs.next_page(), ..Page::default() }
     }
 
     pub fn page(&self, reply: &Reply, format: Format) -> Result<Page> {
-        let text = reply.body.text()?;
-        let tree = Tree::parse(format, &reply.head.url, &text)?;
-        let outline = Outline::of(&tree, format, &reply.head.url);
-        if failure::is_disguised(self.request, &tree, format, &outline) {
+        let parsed = OwnedTree::of(&reply.body)?;
+        let tree = parsed.tree();
+        let outline = Outline::of(tree, format, &reply.head.url);
+        if failure::is_disguised(self.request, tree, format, &outline) {
             return Err(failure::of(self.request, reply, self.dialect));
         }
         let parse = |text: &str, role| Path::parse(format, text, self.namespaces, role);
@@ -85,37 +101,35 @@ impl Inspection<'_> {
             let path = parse(path.as_ref().filter(|_| format == Format::Json)?, Role::Query).ok()?;
             tree.query(&path, tree.root()).next().filter(|json| json.starts_with("{\"")).map(|json| (json, false))
         };
-        let digests_of = |path: &str| -> Result<Vec<u64>> {
-            let path = parse(path, Role::Records)?;
-            let records = tree.roots().into_iter().flat_map(|root| tree.query(&path, root));
-            Ok(records.map(|record| BuildHasherDefault::<DefaultHasher>::default().hash_one(record)).collect())
-        };
 
         let mut page = self.unparsed(reply);
         page.records = self.records.or(outline.records().map(|list| list.path.as_str())).map(Into::into);
         let (mut own, mut others, mut other_count) = (DefaultHasher::new(), DefaultHasher::new(), 0);
         if let Some(records) = &page.records {
-            let digests = digests_of(records)?;
-            digests.hash(&mut own);
-            page.count = digests.len() as u64;
-            if self.paging.kind != PagingKind::None {
-                let list = outline.lists.iter().find(|list| list.path == *records).or(outline.records());
-                page.has_ids = list.and_then(|list| list.items.first()).is_some_and(|one| has_id(&tree, *one, records));
-                page.record_digests = digests;
+            let nodes = nodes_at(tree, &parse(records, Role::Records)?);
+            let id_path = nodes.first().and_then(|first| parse(&id_step(tree, *first, records)?, Role::Field).ok());
+            let id = |node| Some(digest_of(("id", tree.first_value(id_path.as_ref()?, node)?.text?)));
+            page.count = nodes.len() as u64;
+            for node in nodes {
+                let digest = digest_of(tree.written(node));
+                digest.hash(&mut own);
+                page.items.extend((self.paging.kind != PagingKind::None).then(|| Record { digest, id: id(node) }));
             }
             for list in outline.data_lists().filter(|list| self.paging.records.is_none() && list.path != *records) {
-                other_count += digests_of(&list.path)?.iter().map(|digest| digest.hash(&mut others)).count();
+                let nodes = nodes_at(tree, &parse(&list.path, Role::Records)?);
+                nodes.iter().for_each(|node| tree.written(*node).hash(&mut others));
+                other_count += nodes.len();
             }
         }
         (page.digest, page.others) = (own.finish(), (other_count > 0).then(|| others.finish()));
         page.is_single = page.records.is_none() && !outline.values.is_empty();
-        page.complaint = Complaint::of(&tree, format, page.records.as_deref());
+        page.complaint = Complaint::of(tree, format, page.records.as_deref());
         page.is_message = self.paging.records.is_none()
             && outline.lists.is_empty()
             && outline.value(&["error", "errormessage", "message"]).is_some();
 
         if let (PagingKind::None, Some(list)) = (self.paging.kind, outline.records()) {
-            page.hollow = hollow_lists(&tree, &list.items);
+            page.hollow = hollow_lists(tree, &list.items);
         }
 
         let flag = |path| Ok::<_, Diagnostic>(value(path)?.and_then(|(text, _)| truth(&text)));
@@ -143,15 +157,40 @@ impl Inspection<'_> {
         }
         Ok(page)
     }
+
+    /// `document` without the records at `indexes`.
+    pub fn without(&self, document: &Document, indexes: &[usize]) -> Result<Document> {
+        let parsed = OwnedTree::of(document)?;
+        let path = Path::parse(document.format()?, self.records.unwrap_or("/"), self.namespaces, Role::Records)?;
+        let nodes = nodes_at(parsed.tree(), &path);
+        let nodes: Option<Vec<Node>> = indexes.iter().map(|index| nodes.get(*index).copied()).collect();
+        let text = nodes.and_then(|nodes| parsed.tree().without(&nodes)).ok_or_else(|| {
+            Diagnostic::error(format!("{} repeats records that cannot be left out", document.name))
+                .with_remedy("set the pager's `repeats` to \"keep\" them")
+        })?;
+        // A byte order mark overrides whichever encoding was set for the original.
+        Ok(Document::from_bytes(&document.name, format!("\u{feff}{text}")))
+    }
 }
 
-/// Whether `record` has an id that is its own, as `InvoiceID` is in the list `Invoices` and `ContactID` is not.
-fn has_id(tree: &Tree, record: Node, list: &str) -> bool {
+pub fn digest_of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+fn nodes_at(tree: &Tree, path: &Path) -> Vec<Node> {
+    let mut nodes = Vec::new();
+    tree.roots().into_iter().for_each(|root| tree.select(path, root, &mut nodes));
+    nodes
+}
+
+/// The step to an id that is `record`'s own, as `InvoiceID` is in the list `Invoices` and `ContactID` is not.
+fn id_step(tree: &Tree, record: Node, list: &str) -> Option<String> {
     let list = simplified(list.rsplit(['/', ':']).next().unwrap_or_default());
-    tree.members(record).iter().map(|member| simplified(member.name)).any(|name| {
-        ["uuid", "guid", "sid"].contains(&name.as_str())
-            || name.strip_suffix("id").is_some_and(|of| list.starts_with(of))
-    })
+    let is_own = |name: &str| {
+        let ending = name.strip_suffix("id").and_then(|of| list.strip_prefix(of));
+        ["id", "uuid", "guid", "sid"].contains(&name) || ending.is_some_and(|ending| ["", "s", "es"].contains(&ending))
+    };
+    tree.members(record).into_iter().find(|member| is_own(&simplified(member.name))).map(|member| member.step)
 }
 
 fn hollow_lists(tree: &Tree, records: &[Node]) -> Vec<String> {

@@ -48,6 +48,19 @@ pub struct Paging {
     pub end_status: Option<u16>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_pages: Option<u64>,
+    /// What becomes of a record that an earlier page had too. If absent, that depends on the signs.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeats: Option<Repeats>,
+}
+
+/// What a user knows of equal records on different pages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Repeats {
+    /// They are one record.
+    Drop,
+    /// The service has that many.
+    Keep,
 }
 
 /// The mechanism of a pager.

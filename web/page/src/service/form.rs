@@ -130,7 +130,8 @@ macro_rules! optional_number {
             }
 
             fn set_text(&mut self, text: String) {
-                *self = text.replace([',', ' '], "").parse().ok();
+                // TOML, in which it is saved, has no integers past 63 bits.
+                *self = text.replace([',', ' '], "").parse::<i64>().ok().and_then(|number| number.try_into().ok());
             }
         }
     )*};

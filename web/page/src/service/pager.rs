@@ -1,8 +1,8 @@
 //! The form for a pager.
 
 use leptos::prelude::*;
-use pleach_core::service::Paging;
 use pleach_core::service::PagingKind::{self, Cursor, LinkHeader, NextUrl, Offset, Page};
+use pleach_core::service::{Paging, Repeats};
 
 use super::form::Control::{Choice, Short};
 use super::form::{Setting, Textual, form};
@@ -32,14 +32,28 @@ static MAIN: [Setting<Option<Paging>>; 7] = [
     setting!("Size parameter", Short("Such as limit"), size_parameter, ANY),
     setting!("Page size", Short("Such as 100"), size, ANY),
 ];
-static STOP_RULES: [Setting<Option<Paging>>; 6] = [
+static STOP_RULES: [Setting<Option<Paging>>; 7] = [
     setting!("Path to has-more", Short("Such as /has_more"), has_more, ANY),
     setting!("Path to done", Short("Such as /done"), done, ANY),
     setting!("Path to the total", Short("Such as /total_items"), total, ANY),
     setting!("Path to the records", Short("Found unaided"), records, ANY),
     setting!("End status", Short("Such as 404"), end_status, ANY),
     setting!("Most pages", Short("10,000"), max_pages, ANY),
+    setting!("Repeated records", Choice(&["Told unaided", "Drop", "Keep"]), repeats, ANY),
 ];
+
+impl Textual for Option<Repeats> {
+    fn text(&self) -> String {
+        self.map_or(0, |repeats| repeats as usize + 1).to_string()
+    }
+
+    fn set_text(&mut self, text: String) {
+        *self = text
+            .parse()
+            .ok()
+            .and_then(|index: usize| [Repeats::Drop, Repeats::Keep].get(index.checked_sub(1)?).copied());
+    }
+}
 
 /// Its kind. Another kind starts with that kind's usual parameter.
 impl Textual for Option<Paging> {

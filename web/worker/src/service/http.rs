@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use js_sys::{Array, Promise, Reflect, Uint8Array};
+use js_sys::{Array, Date, Promise, Reflect, Uint8Array};
 use pleach_core::service::Head;
+use pleach_core::service::behaviour::is_secret_name;
+use pleach_core::service::retry::TIMEOUTS_IN_ALL;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AbortController, Blob, ReadableStreamDefaultReader, ReferrerPolicy, RequestCache, RequestCredentials, RequestInit,
-    Response,
+    AbortController, Blob, Headers, ReadableStreamDefaultReader, ReferrerPolicy, RequestCache, RequestCredentials,
+    RequestInit, RequestRedirect, Response, ResponseType,
 };
 
 pub const MAX_REPLY_MEGABYTES: u64 = 1024;
@@ -34,7 +36,12 @@ pub struct Call<'a> {
 pub enum Fault {
     /// The browser does not say whether that was the network or the service's policy on other origins.
     Refused,
+    /// The browser refuses this header, or would drop it.
+    Header(String),
+    /// The browser would take a secret header along, wherever that leads.
+    Redirected,
     Stalled,
+    Endless,
     Broken,
     TooLarge,
 }
@@ -55,15 +62,28 @@ impl Call<'_> {
     async fn gather(&self, control: &AbortController) -> Result<(Head, Blob), Fault> {
         let options = RequestInit::new();
         options.set_method(self.method);
-        let pairs = self.headers.iter().map(|(name, value)| Array::of2(&name.into(), &value.into()));
-        options.set_headers(&pairs.collect::<Array>());
+        let headers = Headers::new().map_err(|_| Fault::Refused)?;
+        for (name, value) in self.headers {
+            if name.eq_ignore_ascii_case("cookie") || headers.append(name, value).is_err() {
+                return Err(Fault::Header(name.clone()));
+            }
+            // That is the only header that a browser keeps from another origin.
+            if is_secret_name(name) && !name.eq_ignore_ascii_case("authorization") {
+                options.set_redirect(RequestRedirect::Manual);
+            }
+        }
+        options.set_headers(&headers);
         options.set_body(&self.body.map_or(JsValue::NULL, Into::into));
         options.set_credentials(RequestCredentials::Omit);
         options.set_cache(RequestCache::NoStore);
         options.set_referrer_policy(ReferrerPolicy::NoReferrer);
         options.set_signal(Some(&control.signal()));
         let response: Response = self.in_time(fetch(self.url, &options), Fault::Refused).await?.unchecked_into();
+        if response.type_() == ResponseType::Opaqueredirect {
+            return Err(Fault::Redirected);
+        }
 
+        let deadline = self.patience.map(|patience| Date::now() + (patience * TIMEOUTS_IN_ALL).as_millis() as f64);
         let (chunks, mut size) = (Array::new(), 0);
         if let Some(reader) = response.body().and_then(|body| ReadableStreamDefaultReader::new(&body).ok()) {
             let value = |step: JsValue| Reflect::get(&step, &"value".into()).ok()?.dyn_into::<Uint8Array>().ok();
@@ -72,11 +92,15 @@ impl Call<'_> {
                 if size > MAX_REPLY_MEGABYTES << 20 {
                     return Err(Fault::TooLarge);
                 }
+                if deadline.is_some_and(|deadline| Date::now() > deadline) {
+                    return Err(Fault::Endless);
+                }
                 chunks.push(&chunk);
             }
         }
         let headers = serde_wasm_bindgen::from_value(Array::from(&response.headers()).into()).unwrap_or_default();
-        let head = Head { url: response.url(), status: response.status(), headers, redacted: false };
+        let is_filtered = response.type_() == ResponseType::Cors;
+        let head = Head { url: response.url(), status: response.status(), headers, redacted: false, is_filtered };
         Ok((head, Blob::new_with_u8_array_sequence(&chunks).map_err(|_| Fault::TooLarge)?))
     }
 

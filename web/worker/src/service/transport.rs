@@ -126,16 +126,21 @@ impl Web {
     }
 
     fn setback(&self, fault: Fault, url: &str) -> Setback {
+        let needs_proxy = |message: String| {
+            Setback::Lasting(Diagnostic::error(message).with_remedy(match self.proxy {
+                Some(_) => "Give it a behaviour, so that the request goes through the proxy",
+                None => "Run `pleach serve`, open the address that it prints, and give the URL a behaviour there",
+            }))
+        };
         match fault {
-            Fault::Refused => {
-                let message = format!(
-                    "the browser could not fetch {url}: it is unreachable, or allows no web page to read it (CORS)"
-                );
-                Setback::Lasting(Diagnostic::error(message).with_remedy(match self.proxy {
-                    Some(_) => "Give it a behaviour, so that the request goes through the proxy",
-                    None => "Run `pleach serve`, open the address that it prints, and give the URL a behaviour there",
-                }))
+            Fault::Refused => needs_proxy(format!(
+                "the browser could not fetch {url}: it is unreachable, or allows no web page to read it (CORS)"
+            )),
+            Fault::Header(name) => needs_proxy(format!("a browser cannot send the header `{name}` as it is written")),
+            Fault::Redirected => {
+                needs_proxy(format!("{url} redirects, and a browser would take its secret header to any host"))
             }
+            Fault::Endless => retry::endless(url),
             Fault::Stalled => {
                 Setback::Unanswered(Diagnostic::error(format!("{url} sent nothing for {} s", PATIENCE.as_secs())))
             }

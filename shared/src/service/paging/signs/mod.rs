@@ -1,60 +1,19 @@
 //! What a reply says of further pages, in the words that services use, and the pager that would fetch them.
 
+mod names;
+mod next;
+
 use std::io::{self, Read};
 
-use super::{Paging, PagingKind, link};
+use super::{Paging, PagingKind};
 use crate::diagnostic::grouped;
 use crate::service::outline::{Outline, Value, simplified};
 use crate::service::trace::BODY_KEPT;
-use crate::service::{Head, Method, Reply, is_absolute};
-
-const LINKS: [&str; 9] = [
-    "odatanextlink",
-    "nextlink",
-    "nextrecordsurl",
-    "nexturl",
-    "nextpageurl",
-    "nextpageuri",
-    "nexthref",
-    "nextpage",
-    "next",
-];
-const CURSORS: [&str; 8] = [
-    "endcursor",
-    "nextcursor",
-    "nextpagetoken",
-    "nexttoken",
-    "nextcontinuationtoken",
-    "continuationtoken",
-    "nextmarker",
-    "nextpagecursor",
-];
-const HAS_MORE: [&str; 6] = ["hasmore", "hasnextpage", "hasnext", "hasmorepages", "morerecords", "istruncated"];
-const TOTALS: [&str; 11] = [
-    "totalitems",
-    "totalcount",
-    "totalsize",
-    "totalresults",
-    "totalrecords",
-    "totalelements",
-    "totalentries",
-    "odatacount",
-    "numfound",
-    "nbhits",
-    "totalhits",
-];
-/// These count the records only beside other paging values; an order has a total too.
-const LOOSE_TOTALS: [&str; 3] = ["itemcount", "total", "items"];
-const PAGES: [&str; 3] = ["page", "currentpage", "pagenumber"];
-const PAGE_COUNTS: [&str; 5] = ["totalpages", "nbpages", "pagecount", "lastpage", "pages"];
-const PAGE_COUNT_HEADERS: [&str; 4] = ["x-wp-totalpages", "x-total-pages", "x-page-count", "x-pagination-page-count"];
-/// Objects that hold the values of paging.
-const WRAPPERS: [&str; 9] =
-    ["meta", "metadata", "paging", "pagination", "page", "pageinfo", "cursor", "cursors", "links"];
-/// DynamoDB's cursor, which is an object.
-const LAST_KEY: &str = "lastevaluatedkey";
-const OFFSETS: [&str; 5] = ["offset", "skip", "startat", "startindex", "start"];
-const SIZES: [&str; 5] = ["limit", "perpage", "hitsperpage", "pagesize", "maxresults"];
+use crate::service::{Head, Method, Reply};
+use names::{
+    CURSORS, HAS_MORE, LAST_KEY, LINKS, LOOSE_TOTALS, OFFSETS, PAGE_COUNT_HEADERS, PAGE_COUNTS, PAGES, SIZES, TOTALS,
+    WRAPPERS,
+};
 
 /// Evidence of a further page.
 pub struct More {
@@ -157,85 +116,11 @@ impl Signs<'_> {
         let in_body = (self.number(&TOTALS).filter(|(total, _)| !self.is_resource() || is_beside_paging(total)))
             .or_else(|| self.number(&LOOSE_TOTALS).filter(|(total, _)| is_beside_paging(total)))
             .or_else(|| self.hits().filter(|_| is_exact));
-        let in_header = || self.in_header(&["x-total-count", "x-wp-total"]);
+        // PostgREST and others count records where HTTP counts bytes: `0-24/3573`.
+        let range = self.head.header("content-range").filter(|range| !range.starts_with("bytes"));
+        let in_header =
+            || self.in_header(&["x-total-count", "x-wp-total"]).or_else(|| range?.rsplit_once('/')?.1.parse().ok());
         in_body.map(|(value, total)| (total, Some(value.path.as_str()))).or_else(|| Some((in_header()?, None)))
-    }
-
-    /// A link, a cursor, a page count or a flag that shows a further page.
-    pub fn next_page(&self) -> Option<More> {
-        if link::next(self.head).is_some() {
-            return Some(More {
-                evidence: "has a `Link` to the next".into(),
-                paging: Paging::new(PagingKind::LinkHeader),
-            });
-        }
-        let flag = self.value(&HAS_MORE);
-        if flag.is_some_and(|flag| truth(&flag.text) != Some(true)) {
-            return None;
-        }
-        let more = |value: &Value, paging: Paging| More {
-            evidence: format!("has `{}`", value.spelled),
-            paging: Paging { has_more: flag.map(|flag| flag.path.clone()), ..paging },
-        };
-        let at = |kind, value: &Value| Paging { path: Some(value.path.clone()), ..Paging::new(kind) };
-        let is_link = |value: &&Value| {
-            let named = LINKS.contains(&value.name.as_str())
-                || value.parent.starts_with("next") && ["href", "url", "uri", "link"].contains(&value.name.as_str());
-            named && (is_absolute(&value.text) || value.text.starts_with(['/', '?']) || value.text.contains('?'))
-        };
-        if let Some(link) = self.outline?.values.iter().find(is_link) {
-            return Some(more(link, at(PagingKind::NextUrl, link)));
-        }
-        let cursor = self.value(&CURSORS).filter(|cursor| !["0", "-1"].contains(&cursor.text.as_str()));
-        let in_body = self.method == Method::Post;
-        let cursor = cursor.or_else(|| flag.and(self.value(&["cursor", "after", "next"])));
-        if let Some(cursor) = cursor.or_else(|| self.plain_cursor()) {
-            let parameter = Some(cursor_parameter(cursor, in_body));
-            return Some(more(cursor, Paging { parameter, in_body, ..at(PagingKind::Cursor, cursor) }));
-        }
-        if let Some((path, key)) = self.last_key() {
-            let parameter = Some(if key.starts_with('L') { "ExclusiveStartKey" } else { "exclusiveStartKey" }.into());
-            let paging = Paging { parameter, in_body, path: Some(path), ..Paging::new(PagingKind::Cursor) };
-            return Some(More { evidence: format!("has `{key}`"), paging });
-        }
-        if let (Some(page), Some((_, count))) = (self.page_number(), self.number(&PAGE_COUNTS)) {
-            // A service that counts from 0 shows a page 0 before it could be mistaken.
-            let evidence = format!("is page {page} of {}", grouped(count));
-            return (page.max(1) < count).then(|| More { evidence, paging: self.by_number() });
-        }
-        let by_number = self.number(&PAGES).or(self.number(&OFFSETS)).is_some();
-        let paging = match self.last_id.clone().filter(|_| !by_number) {
-            Some(path) => {
-                Paging { parameter: Some("starting_after".into()), path: Some(path), ..Paging::new(PagingKind::Cursor) }
-            }
-            None => self.by_number(),
-        };
-        let next_number = self.number(&["nextpage"]).filter(|(_, page)| *page > 1).map(|(value, _)| value);
-        let sign = flag.or(next_number).map(|value| more(value, paging));
-        sign.or_else(|| {
-            self.in_envelope(&["next"]).filter(|next| leads_on(next)).map(|next| more(next, self.by_number()))
-        })
-    }
-
-    /// A cursor under an everyday name: `next`, `next.after`, or an `offset` that is no number.
-    fn plain_cursor(&self) -> Option<&Value> {
-        let is_token = |value: &&Value| leads_on(value) && value.text.parse::<f64>().is_err() && value.text != "true";
-        let is_within_next = |value: &&Value| {
-            ["next", "nextpage"].contains(&value.parent.as_str())
-                && ["after", "cursor", "token", "offset", "startingafter"].contains(&value.name.as_str())
-        };
-        (self.outline?.values.iter().filter(is_within_next).find(|value| leads_on(value)))
-            .or_else(|| self.in_envelope(&["next", "nextpage"]).filter(is_token))
-            // An offset with a sign is a time zone's.
-            .or_else(|| self.in_envelope(&["offset"]).filter(is_token).filter(|at| !at.text.contains([':', '+'])))
-    }
-
-    /// The path to a [`LAST_KEY`] that holds something, and its spelling.
-    fn last_key(&self) -> Option<(String, &str)> {
-        self.outline?.values.iter().filter(|value| !value.text.is_empty()).find_map(|value| {
-            let key = value.path.split('/').find(|step| simplified(step) == LAST_KEY)?;
-            Some((format!("{}{key}", value.path.split_once(key)?.0), key))
-        })
     }
 
     /// Any evidence, given that `received` records have come so far.
@@ -281,24 +166,6 @@ pub fn at_either_end(reply: &Reply) -> bool {
     let text = reply.start() + &String::from_utf8_lossy(&end);
     let names = [&LINKS[..], &CURSORS, &HAS_MORE, &TOTALS, &PAGE_COUNTS, &SIZES, &["offset", LAST_KEY]].concat();
     read.is_err() || text.split(['"', '\'', '<', '>', ':']).any(|word| names.contains(&simplified(word).as_str()))
-}
-
-/// Whether `next` is more than a way of saying that nothing follows.
-fn leads_on(next: &Value) -> bool {
-    !["", "0", "-1", "false", "null", "none"].contains(&next.text.to_ascii_lowercase().as_str())
-}
-
-/// The usual name for sending a cursor back: `next_cursor` as `cursor`, `nextPageToken` as `pageToken`.
-fn cursor_parameter(cursor: &Value, in_body: bool) -> String {
-    let stem = cursor.spelled.get("next".len()..).unwrap_or_default().trim_start_matches(['_', '-']);
-    match cursor.name.as_str() {
-        "endcursor" if in_body => "variables/after".into(),
-        "endcursor" => "after".into(),
-        "nextcontinuationtoken" => "continuation-token".into(),
-        "next" => "cursor".into(),
-        name if name == "nexttoken" || !name.starts_with("next") || !stem.is_ascii() => cursor.spelled.clone(),
-        _ => stem[..1].to_ascii_lowercase() + &stem[1..],
-    }
 }
 
 pub fn truth(text: &str) -> Option<bool> {

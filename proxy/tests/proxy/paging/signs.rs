@@ -1,0 +1,142 @@
+//! What a reply that is read with no pager shows of further pages.
+
+use serde_json::{Value, json};
+
+use super::{PAGE, Service, next, page, read, xml};
+use crate::bench::{Bench, assert_has, failure, records};
+use crate::mock::{Answer, Mock, Seen, ok};
+
+/// A page that takes a token as `parameter` and gives the next under `name`.
+fn by_token(seen: &Seen, parameter: &str, name: &str) -> Answer {
+    let start = seen.value(parameter).map_or(0, |token| token.strip_prefix("itr/").unwrap().parse().unwrap());
+    ok(json!({ "records": records(start, 3, 7), name: next(start).map(|n| format!("itr/{n}")) }))
+}
+
+#[tokio::test]
+async fn with_no_pager_the_one_that_fits_is_named_and_works() {
+    let cases: &[(&str, Service)] = &[
+        (r#"{ kind = "link_header" }"#, |seen| match seen.number("page").max(1) {
+            3 => ok(page(seen)),
+            number => ok(page(seen)).header("Link", format!("<?page={}>; rel=next", number + 1)),
+        }),
+        (r#"{ kind = "page", parameter = "page", total = "/pagination/itemCount" }"#, |seen| {
+            let pagination = json!({ "page": seen.number("page").max(1), "pageCount": 3, "itemCount": 7 });
+            ok(json!({ "Id": "x", "pagination": pagination, "Invoices": page(seen) }))
+        }),
+        (r#"{ kind = "offset", parameter = "offset", total = "/total_items" }"#, |seen| {
+            ok(json!({ "lists": records(seen.number("offset"), 3, 7), "total_items": 7, "_links": [1, 2, 3, 4] }))
+        }),
+        (r#"{ kind = "offset", parameter = "startAt", total = "/total" }"#, |seen| {
+            ok(
+                json!({ "startAt": seen.number("startAt"), "total": 7, "issues": records(seen.number("startAt"), 3, 7) }),
+            )
+        }),
+        (
+            r#"{ kind = "cursor", parameter = "starting_after", path = "/data[-1]/id", has_more = "/has_more" }"#,
+            |seen| {
+                let start = seen.value("starting_after").map_or(0, |_| seen.number("starting_after") + 1);
+                ok(json!({ "data": records(start, 3, 7), "has_more": next(start).is_some() }))
+            },
+        ),
+        (r#"{ kind = "cursor", parameter = "pageToken", path = "/nextPageToken" }"#, |seen| {
+            let start = seen.number("pageToken");
+            ok(json!({ "files": records(start, 3, 7), "nextPageToken": next(start).map(|n| n.to_string()) }))
+        }),
+        (r#"{ kind = "cursor", parameter = "after", path = "/paging/next/after" }"#, |seen| {
+            let paging = next(seen.number("after")).map(|n| json!({ "next": { "after": n.to_string() } }));
+            ok(json!({ "results": records(seen.number("after"), 3, 7), "paging": paging }))
+        }),
+        (r#"{ kind = "cursor", parameter = "cursor", path = "/next" }"#, |seen| by_token(seen, "cursor", "next")),
+        (r#"{ kind = "cursor", parameter = "offset", path = "/offset" }"#, |seen| by_token(seen, "offset", "offset")),
+        (r#"{ kind = "cursor", parameter = "ExclusiveStartKey", path = "/LastEvaluatedKey" }"#, |seen| {
+            let key: Value = seen.value("ExclusiveStartKey").map_or(Value::Null, |key| key.parse().unwrap());
+            let start = key["id"]["N"].as_u64().unwrap_or(0) as usize;
+            let last = next(start).map(|n| json!({ "id": { "N": n } }));
+            ok(json!({ "Items": records(start, 3, 7), "LastEvaluatedKey": last }))
+        }),
+        (r#"{ kind = "offset", parameter = "from", total = "/hits/total/value" }"#, |seen| {
+            let hits = json!({ "total": { "value": 7, "relation": "eq" }, "hits": records(seen.number("from"), 3, 7) });
+            ok(json!({ "_shards": { "total": 1 }, "took": 1, "hits": hits }))
+        }),
+        (r#"{ kind = "offset", parameter = "from" }"#, |seen| {
+            let hits =
+                json!({ "total": { "value": 5, "relation": "gte" }, "hits": records(seen.number("from"), 3, 7) });
+            ok(json!({ "took": 1, "hits": hits }))
+        }),
+        (r#"{ kind = "page", parameter = "page", start = 0, total = "/nbHits" }"#, |seen| {
+            let page = seen.number("page");
+            ok(json!({ "hits": records(page * 3, 3, 7), "page": page, "nbPages": 3, "nbHits": 7 }))
+        }),
+        (r#"{ kind = "page", parameter = "page", start = 0, total = "/totalElements" }"#, |seen| {
+            let (page, pageable) = (seen.number("page"), json!({ "offset": seen.number("page") * 3 }));
+            let content = records(page * 3, 3, 7);
+            ok(json!({ "content": content, "pageable": pageable, "number": page, "totalPages": 3, "totalElements": 7 }))
+        }),
+        (PAGE, |seen| ok(page(seen)).header("X-WP-Total", 7).header("X-WP-TotalPages", 3)),
+        (PAGE, |seen| ok(page(seen)).header("X-Total-Pages", 3)),
+        (r#"{ kind = "offset", parameter = "offset" }"#, |seen| {
+            ok(records(seen.number("offset"), 3, 7)).header("Content-Range", "0-2/7")
+        }),
+        (r#"{ kind = "link_header" }"#, |seen| match seen.number("page").max(1) {
+            3 => ok(page(seen)),
+            number => ok(page(seen)).header("Link", format!(r#"<?page={}>; title="a \", b"; rel="next""#, number + 1)),
+        }),
+        (PAGE, |seen| ok(json!({ "things": page(seen), "nbPages": 3 }))),
+        (PAGE, |seen| ok(json!({ "things": page(seen), "next": (seen.number("page") < 3).then_some(2) }))),
+        (r#"{ kind = "next_url", path = "/link[relation='next']/url" }"#, |seen| {
+            let links = next(seen.number("at"))
+                .map(|n| json!({ "relation": "next", "url": format!("{}/api/more?at={n}", seen.origin()) }));
+            ok(json!({ "id": "bundle", "link": Vec::from_iter(links), "entry": records(seen.number("at"), 3, 7) }))
+        }),
+        (r#"{ kind = "next_url", path = "/*:feed/*:link[@rel='next']/@href" }"#, |seen| {
+            let link =
+                next(seen.number("at")).map(|n| format!("<link rel='next' href='things?at={n}'/>")).unwrap_or_default();
+            ok(format!(
+                "<feed xmlns='urn:atom'><link rel='self' href='x'/>{link}{}</feed>",
+                xml(seen, "at").replace("Order", "entry")
+            ))
+        }),
+    ];
+    for (paging, service) in cases {
+        assert_has(&failure(read("", *service).await.0), &["no pager is set", paging]);
+        read(paging, *service).await.0.unwrap().has_once(0..7);
+        read(r#"{ kind = "none" }"#, *service).await.0.unwrap().has_once(0..3);
+    }
+}
+
+#[tokio::test]
+async fn a_whole_reply_is_not_taken_for_a_page() {
+    let cases: &[Service] = &[
+        |_| ok(json!({ "id": 5, "total": 90, "total_items": 12, "item_count": 12, "lines": records(0, 2, 2) })),
+        |_| ok(json!({ "order": { "total": 90 }, "period": { "start": 1 }, "lines": records(0, 2, 2) })),
+        |_| ok(json!({ "total": 250, "payments": records(0, 2, 2) })),
+        |_| ok(json!({ "name": "record-0 record-1", "next": "https://example.com/comic/2" })),
+        |_| ok(json!({ "data": records(0, 2, 2), "pageInfo": { "endCursor": "x", "hasNextPage": false } })),
+        |_| ok(json!({ "results": records(0, 2, 2), "next": null, "next_cursor": "", "total_count": 2 })),
+        |_| ok(json!({ "id": 5, "next": "chapter-6", "totalPages": 30, "lines": records(0, 2, 2) })),
+        |_| ok(json!({ "offset": "+01:00", "tags": { "next": "2.0.0" }, "lines": records(0, 2, 2) })),
+        |_| ok(json!({ "totalPages": 2, "pages": records(0, 2, 2), "next": false })),
+        |_| ok(json!({ "errors": records(0, 2, 2) })),
+    ];
+    for service in cases {
+        read("", *service).await.0.unwrap().has_once(0..2);
+    }
+}
+
+#[tokio::test]
+async fn a_very_large_reply_can_show_more_too() {
+    let mock = Mock::start(|seen| {
+        let rows = format!(r#""{}","#, "x".repeat(1 << 20)).repeat(17);
+        ok(format!(r#"{{"value":[{rows}""],"{}":"/api/more"}}"#, seen.value("last").unwrap()))
+    });
+    let bench = Bench::new(&mock, "");
+    assert_has(&failure(bench.read("/a?last=@odata.nextLink").await), &["no pager is set"]);
+    assert_eq!(bench.read("/a?last=self").await.unwrap().pages.len(), 1);
+}
+
+#[tokio::test]
+async fn a_reply_of_a_usual_page_size_is_doubted_until_a_pager_is_set() {
+    let hundred: Service = |_| ok(records(0, 100, 100));
+    assert_has(&read("", hundred).await.0.unwrap().notes, &["exactly 100 records"]);
+    assert_eq!(read(r#"{ kind = "none" }"#, hundred).await.0.unwrap().notes, "");
+}

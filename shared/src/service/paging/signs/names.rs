@@ -1,0 +1,50 @@
+//! The words that services use for paging, in lower case and with only their letters.
+
+pub const LINKS: [&str; 9] = [
+    "odatanextlink",
+    "nextlink",
+    "nextrecordsurl",
+    "nexturl",
+    "nextpageurl",
+    "nextpageuri",
+    "nexthref",
+    "nextpage",
+    "next",
+];
+pub const CURSORS: [&str; 8] = [
+    "endcursor",
+    "nextcursor",
+    "nextpagetoken",
+    "nexttoken",
+    "nextcontinuationtoken",
+    "continuationtoken",
+    "nextmarker",
+    "nextpagecursor",
+];
+pub const HAS_MORE: [&str; 6] = ["hasmore", "hasnextpage", "hasnext", "hasmorepages", "morerecords", "istruncated"];
+pub const TOTALS: [&str; 11] = [
+    "totalitems",
+    "totalcount",
+    "totalsize",
+    "totalresults",
+    "totalrecords",
+    "totalelements",
+    "totalentries",
+    "odatacount",
+    "numfound",
+    "nbhits",
+    "totalhits",
+];
+/// These count the records only beside other paging values; an order has a total too.
+pub const LOOSE_TOTALS: [&str; 3] = ["itemcount", "total", "items"];
+pub const PAGES: [&str; 3] = ["page", "currentpage", "pagenumber"];
+pub const PAGE_COUNTS: [&str; 5] = ["totalpages", "nbpages", "pagecount", "lastpage", "pages"];
+pub const PAGE_COUNT_HEADERS: [&str; 4] =
+    ["x-wp-totalpages", "x-total-pages", "x-page-count", "x-pagination-page-count"];
+/// Objects that hold the values of paging.
+pub const WRAPPERS: [&str; 9] =
+    ["meta", "metadata", "paging", "pagination", "page", "pageinfo", "cursor", "cursors", "links"];
+/// DynamoDB's cursor, which is an object.
+pub const LAST_KEY: &str = "lastevaluatedkey";
+pub const OFFSETS: [&str; 5] = ["offset", "skip", "startat", "startindex", "start"];
+pub const SIZES: [&str; 5] = ["limit", "perpage", "hitsperpage", "pagesize", "maxresults"];
