@@ -5,8 +5,8 @@ import { createServer } from "node:http";
 import { Readable, pipeline } from "node:stream";
 import { createGzip } from "node:zlib";
 import { listen, mock, numbers } from "../services/support.js";
-import { button, control, enter, shows, tab } from "./support/screen.js";
-import { workbenchTest } from "./support/workbench.js";
+import { button, choose, control, enter, shows, tab } from "./support/screen.js";
+import { download, workbenchTest } from "./support/workbench.js";
 
 const OPEN_TO_PAGES = { "access-control-allow-origin": "*", "access-control-allow-headers": "authorization, x-api-key" };
 const rows = (count) => numbers(count).map((n) => ({ n }));
@@ -27,7 +27,7 @@ workbenchTest("a Link header that the browser hides does not pass for a last pag
   await tab(page, "Service");
   await control(page, "Paging").selectOption("Link header");
   await request(page, `${url}/hidden`);
-  await says(page, /shows no Link header/);
+  await page.getByText(/shows no Link header/).first().waitFor();
   await request(page, `${url}/exposed`);
   await shows(page, "n", numbers(11).map(String));
 });
@@ -43,6 +43,17 @@ workbenchTest("no credential follows a redirect to another origin, and none is d
   await request(page, url, "Authorization: Bearer hidden-token");
   await shows(page, "n", ["1"]);
   assert.doesNotMatch(JSON.stringify(elsewhere.seen), /hidden/);
+});
+
+workbenchTest("a secret that is typed into a request works, and is neither saved nor kept", async (page, _, t) => {
+  const { url, seen } = await mock(t, () => ({ headers: OPEN_TO_PAGES, json: rows(1) }));
+  await request(page, `${url}/?api_key=hidden%2Bkey`, "X-Api-Key: hidden-header");
+  await shows(page, "n", ["1"]);
+  await enter(page, "Name of n", "m");
+  await shows(page, "m", ["1"]);
+  assert.deepEqual([seen.at(-1).query.get("api_key"), seen.at(-1).headers["x-api-key"]], ["hidden+key", "hidden-header"]);
+  const saved = await download(page, () => choose(page, "File", "Save as a file"));
+  assert.doesNotMatch(saved.text + JSON.stringify(await page.context().storageState({ indexedDB: true })), /hidden/);
 });
 
 workbenchTest("a reply that breaks off is fetched again, and a web page is not taken for data", async (page, _, t) => {

@@ -33,6 +33,11 @@ pub fn set(query: &str, name: &str, value: &str) -> String {
     pairs.join("&")
 }
 
+/// A value as a server reads it from a query or a form.
+pub fn decoded(text: &str) -> String {
+    percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into_owned()
+}
+
 fn is_named(spelled: &str, name: &str) -> bool {
     percent_decode_str(spelled).eq(name.bytes())
 }

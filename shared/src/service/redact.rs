@@ -71,7 +71,7 @@ impl Redactor {
 
     /// `text` without the known values, and without whatever follows a secret's name in a query, JSON or XML.
     pub fn text(&self, text: &str) -> String {
-        by_name(&replaced(text, self.spellings(false)), &mut |_| REDACTED.into())
+        by_name(&replaced(text, self.spellings(false)), &mut |_, _| REDACTED.into())
     }
 
     /// A header of a reply that is still to be used, such as a link, without the known values.
@@ -117,10 +117,10 @@ fn replaced<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) -> String {
     secrets.fold(text.to_owned(), |text, secret| text.replace(secret, REDACTED))
 }
 
-/// Puts what `replacement` gives for a secret's name in place of its value, unless that is a placeholder.
+/// Puts what `replacement` gives for a secret's name and value in place of that value, unless that is a placeholder.
 ///
 /// It finds `name=value`, `name="value"`, `"name": "value"` and `<name>value<`.
-pub(crate) fn by_name(text: &str, replacement: &mut dyn FnMut(&str) -> String) -> String {
+pub(crate) fn by_name(text: &str, replacement: &mut dyn FnMut(&str, &str) -> String) -> String {
     let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
     let (mut shown, mut rest) = (String::with_capacity(text.len()), text);
     while let Some(start) = rest.find(in_name) {
@@ -132,7 +132,7 @@ pub(crate) fn by_name(text: &str, replacement: &mut dyn FnMut(&str) -> String) -
             && length > 0
             && !after[lead..].starts_with("%[")
         {
-            shown.extend([&after[..lead], &replacement(name)]);
+            shown.extend([&after[..lead], &replacement(name, &after[lead..lead + length])]);
             rest = &after[lead + length..];
         }
     }

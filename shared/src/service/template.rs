@@ -1,8 +1,9 @@
 //! Placeholders in a request. Each is filled with a value, encoded for its place, and never with syntax.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
+use super::query::decoded;
 use super::{BodyKind, Request, is_absolute};
 use crate::diagnostic::{Diagnostic, Result, quoted};
 
@@ -141,8 +142,9 @@ fn fill_query(query: &str, quotes: Quotes, values: Values) -> Result<String> {
 }
 
 fn fill_component(text: &str, quotes: Quotes, values: Values) -> Result<String> {
-    let plain = |text: &str| percent_decode_str(&text.replace('+', " ")).decode_utf8_lossy().into_owned();
-    fill(text, values, |before, value, after| Ok(encoded(&in_filter(&plain(before), value, &plain(after), quotes)?)))
+    fill(text, values, |before, value, after| {
+        Ok(encoded(&in_filter(&decoded(before), value, &decoded(after), quotes)?))
+    })
 }
 
 fn in_host(value: &str) -> Result<String> {

@@ -129,11 +129,13 @@ fn a_curl_command_that_cannot_be_followed_is_refused() {
 #[test]
 fn a_definition_takes_a_source_without_its_secrets() {
     let source = Source {
-        url: Some("https://example.com/a?api_key=hidden&pageToken=1&token=%[Own]".into()),
+        url: Some("https://example.com/a?api_key=hid%2Bden&pageToken=1&token=%[Own]".into()),
         headers: [("X-Api-Key".into(), "hidden".into())].into(),
         body: Some(r#"{"password": "hidden", "user": "me"}"#.into()),
         ..Source::default()
     };
+    let values = source.without_secrets().1.into_iter().filter_map(|secret| secret.value);
+    assert_eq!(Vec::from_iter(values), ["hidden", "hid+den", "hidden"]);
     let mut definition = Definition::new(Format::Json, "/");
     assert_eq!(definition.set_web_source(&source).len(), 3);
     assert_eq!(Vec::from_iter(definition.parameters.keys()), ["X_Api_Key", "api_key", "password"]);

@@ -39,7 +39,7 @@ static STOP_RULES: [Setting<Option<Paging>>; 7] = [
     setting!("Path to the records", Short("Found unaided"), records, ANY),
     setting!("End status", Short("Such as 404"), end_status, ANY),
     setting!("Most pages", Short("10,000"), max_pages, ANY),
-    setting!("Repeated records", Choice(&["Told unaided", "Drop", "Keep"]), repeats, ANY),
+    setting!("Repeated records", Choice(&["Judged by their ids", "Drop", "Keep"]), repeats, ANY),
 ];
 
 impl Textual for Option<Repeats> {

@@ -123,6 +123,10 @@ impl Store {
             self.still(run)?;
             self.web.failure.set(outcome.as_ref().err().cloned());
             let Fetched { files, extent } = outcome?;
+            // The definition gets parameters in their place, and this tab alone keeps their values.
+            let secrets = request.without_secrets().1.into_iter();
+            self.parameters
+                .update(|given| given.extend(secrets.filter_map(|secret| Some((secret.parameter, secret.value?)))));
             if let Some(old) = untrack(|| self.definition()).filter(|_| self.edited.get_untracked()) {
                 let mut definition = Definition::clone(&old);
                 self.web.warnings.update(|warnings| warnings.extend(definition.set_web_source(&request)));
