@@ -20,6 +20,11 @@ impl Tree<'_> {
         }
     }
 
+    /// The key of a JSON value, or of the list that it is in.
+    pub(crate) fn key(&self, node: Node) -> Option<&str> {
+        if let Content::Json(tree) = &self.0 { tree.key(node.index) } else { None }
+    }
+
     /// The document without `nodes`, which are in order. `None` if one has no text of its own, as within an entity.
     pub(crate) fn without(&self, nodes: &[Node]) -> Option<String> {
         let mut text = String::new();

@@ -107,6 +107,10 @@ async fn a_read_that_may_be_short_fails() {
         (PAGE, &["slow down"], |seen| {
             ok(if seen.index == 1 { json!({ "message": "slow down" }) } else { json!({ "things": page(seen) }) })
         }),
+        (PAGE, &["page=2", "is empty"], |seen| if seen.index == 1 { ok("") } else { ok(page(seen)) }),
+        (r#"{ kind = "link_header" }"#, &["there are more pages"], |seen| {
+            if seen.index == 0 { ok(page(seen)) } else { status(204, "") }.header("Link", "<?page=2>; rel=next")
+        }),
         (PAGE, &["answered 404"], |seen| if seen.index == 1 { status(404, "") } else { ok(page(seen)) }),
         (OFFSET, &["repeats the list `/codes`", "`records`"], |seen| {
             ok(json!({ "codes": [1, 2, 3, 4], "orders": records(seen.number("offset"), 3, 7) }))
@@ -124,6 +128,15 @@ async fn a_read_that_may_be_short_fails() {
     for (paging, parts, service) in cases {
         assert_has(&failure(read(paging, *service).await.0), parts);
     }
+}
+
+#[tokio::test]
+async fn equal_values_under_other_keys_are_another_page() {
+    let by_day: Service = |seen| match seen.number("page") {
+        4 => status(204, ""),
+        month => ok(json!({ format!("2026-0{month}-01"): { "sold": 0 }, format!("2026-0{month}-02"): { "sold": 0 } })),
+    };
+    assert_eq!(read(PAGE, by_day).await.0.unwrap().pages.len(), 3);
 }
 
 #[tokio::test]

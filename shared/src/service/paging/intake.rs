@@ -19,19 +19,31 @@ impl Pages {
         reply.body.encoding.clone_from(&self.encoding);
         let (status, url) = (reply.head.status, &reply.head.url);
         self.status = Some(status);
-        let past_the_end = self.has_all() && matches!(status, 400 | 404 | 416);
-        // JSON Lines with no records is no text at all. The stated length tells that from a reply that broke off.
-        let has_no_lines =
-            status == 200 && self.records.as_deref() == Some("/") && reply.head.header("content-length") == Some("0");
-        if self.replies > 0 && (self.paging.end_status == Some(status) || past_the_end || has_no_lines) || status == 204
-        {
-            self.upcoming = self.end(url, None).map(|()| None);
+        if self.is_past_the_end(&reply) {
+            // A reply with no content can still have a link.
+            let more =
+                self.inspection(&request).unparsed(&reply).more.filter(|_| status == 204 && !self.pager.counts());
+            self.upcoming = self.end(url, more.as_ref()).map(|()| None);
             return Ok(None);
         }
         // Until here nothing has changed, so a request that failed can be tried again. From here a fault is final.
         let page = self.inspect(&request, &reply)?;
         self.heed(&request, &reply, &page)?;
         self.take(&request, reply, page).inspect_err(|error| self.upcoming = Err(error.clone()))
+    }
+
+    fn is_past_the_end(&self, Reply { head, body }: &Reply) -> bool {
+        match head.status {
+            204 => true,
+            _ if self.replies == 0 => false,
+            status if self.paging.end_status == Some(status) => true,
+            400 | 404 | 416 => self.has_all(),
+            // JSON Lines with no records is no text at all. A stated length tells that from a reply that broke off.
+            200 => {
+                self.has_had_lines && self.pager.counts() && body.size() == 0 && head.header("content-length").is_some()
+            }
+            _ => false,
+        }
     }
 
     fn is_empty(&self, page: &Page) -> bool {
@@ -65,6 +77,7 @@ impl Pages {
         let url = &reply.head.url;
         self.voice_doubts(&page, url);
         self.replies += 1;
+        self.has_had_lines |= page.is_lines;
         self.asked.insert(digest(request));
 
         let is_empty = self.is_empty(&page);

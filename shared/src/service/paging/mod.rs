@@ -47,6 +47,7 @@ pub struct Pages {
     memory: Memory,
     previous: Option<Page>,
     replies: u64,
+    has_had_lines: bool,
     /// `None` if the read did not begin with the first record.
     received: Option<u64>,
     total: Option<u64>,
@@ -78,6 +79,7 @@ impl Pages {
             memory: Memory::default(),
             previous: None,
             replies: 0,
+            has_had_lines: false,
             received: pager.starts_at_the_top(&paging).then_some(0),
             total: None,
             extent: Extent::default(),

@@ -47,7 +47,7 @@ impl Memory {
         let undecided = |cause: String| {
             Err(Diagnostic::error(cause).with_remedy(
                 "ask for a fixed order, such as by id; or set the pager's `repeats` to \"drop\" the copies, \
-                or to \"keep\" them if the service really has equal records",
+                or to \"keep\" them if the service really has equal records; or its `records`, if another list is paged",
             ))
         };
         let overlap = match setting {

@@ -40,6 +40,8 @@ pub struct Page {
     pub complaint: Option<Complaint>,
     /// Whether it is a single thing, with values but no list.
     pub is_single: bool,
+    /// Whether it is JSON Lines.
+    pub is_lines: bool,
     /// Whether it has a message where the earlier pages had their list.
     pub is_message: bool,
     /// With no pager, the lists that are empty in every record.
@@ -111,7 +113,8 @@ impl Inspection<'_> {
             let id = |node| Some(digest_of(("id", tree.first_value(id_path.as_ref()?, node)?.text?)));
             page.count = nodes.len() as u64;
             for node in nodes {
-                let digest = digest_of(tree.written(node));
+                // Where keys are data, they are part of the record.
+                let digest = digest_of((tree.key(node), tree.written(node)));
                 digest.hash(&mut own);
                 page.items.extend((self.paging.kind != PagingKind::None).then(|| Record { digest, id: id(node) }));
             }
@@ -123,6 +126,7 @@ impl Inspection<'_> {
         }
         (page.digest, page.others) = (own.finish(), (other_count > 0).then(|| others.finish()));
         page.is_single = page.records.is_none() && !outline.values.is_empty();
+        page.is_lines = tree.roots().len() > 1;
         page.complaint = Complaint::of(tree, format, page.records.as_deref());
         page.is_message = self.paging.records.is_none()
             && outline.lists.is_empty()
