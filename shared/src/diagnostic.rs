@@ -182,6 +182,11 @@ pub fn listed<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     }
 }
 
+/// The one of two wordings that suits where the engine runs, since a browser has no commands and no flags.
+pub(crate) const fn by_host(in_terminal: &'static str, in_browser: &'static str) -> &'static str {
+    if cfg!(all(target_family = "wasm", target_os = "unknown")) { in_browser } else { in_terminal }
+}
+
 /// `count` with its noun: "1 row", "2,500 rows".
 pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })

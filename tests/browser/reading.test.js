@@ -29,7 +29,7 @@ for (const [format, text, root, child, numbers] of [
 }
 
 workbenchTest(
-  "the first table waits for none of the code that was split off",
+  "the first table waits for neither the panels nor the rest of the engine",
   async (page, url) => {
     // These requests are never answered.
     await page.context().route(/_(panels|rest)\.wasm$/, () => {});
@@ -81,6 +81,7 @@ workbenchTest("bytes that are not UTF-8 are refused until their encoding is chos
 
   await pick(page, { name: "old.json", buffer: Buffer.from('[{"city": "Málaga"}]', "latin1") });
   await page.getByRole("alert").filter({ hasText: /not valid UTF-8.*column 13/ }).waitFor();
+  await page.getByText("Set the encoding that the file was saved in, such as windows-1252").waitFor();
   await control(page, "Encoding").selectOption("windows-1252");
   await shows(page, "city", ["Málaga"]);
 

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Definition, Field, KEY_COLUMNS, MAX_FIELDS, MAX_TRANSACTIONS, Transaction};
-use crate::diagnostic::{Diagnostic, Result, closest, grouped, quoted};
+use crate::diagnostic::{Diagnostic, Result, by_host, closest, grouped, quoted};
 use crate::stored::Step;
 
 /// A broken rule, and the way to the value that breaks it.
@@ -41,8 +41,10 @@ impl Definition {
     /// Whether it can be read: its names, hierarchy and limits. Paths and expressions are checked when compiled.
     pub fn check(&self) -> Result<()> {
         if self.transactions.is_empty() {
-            return Err(Diagnostic::error("the definition has no transactions")
-                .with_remedy("fill it in from its source, with `pleach diff --apply` or Schema changes"));
+            return Err(Diagnostic::error("the definition has no transactions").with_remedy(by_host(
+                "fill it in from its source with `pleach diff --apply`",
+                "fill it in from its source with Refresh Schema",
+            )));
         }
         self.check_structure().map_err(|mistake| mistake.diagnostic)?;
         match self.parents().into_iter().enumerate().find(|(index, parent)| *parent > Some(*index)) {

@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8};
 use super::Document;
 use super::decode::{Decode, decoder};
 use crate::definition::Format;
-use crate::diagnostic::{Diagnostic, Result, quoted};
+use crate::diagnostic::{Diagnostic, Result, by_host, quoted};
 
 /// Fits the processor's second-level cache, together with the columns that it fills.
 const WINDOW: usize = 256 << 10;
@@ -84,7 +84,10 @@ impl Window {
     pub fn slide(&mut self, consumed: usize) -> Result<View<'_>, (Diagnostic, Option<u64>)> {
         if self.broken {
             let error = Diagnostic::error(format!("the bytes here are not valid {}", self.encoding.name()))
-                .with_remedy("set the encoding that the file was saved in, such as --encoding windows-1252");
+                .with_remedy(by_host(
+                    "set the encoding that the file was saved in, such as --encoding windows-1252",
+                    "set the encoding that the file was saved in, such as windows-1252",
+                ));
             return Err((error, Some(self.start + self.filled as u64)));
         }
         if consumed == 0 && self.filled >= LARGEST_VIEW {
@@ -137,7 +140,7 @@ fn encoding_of(document: &Document, head: &[u8]) -> Result<(&'static Encoding, u
     let named = |label: &[u8]| {
         Encoding::for_label_no_replacement(label).ok_or_else(|| {
             Diagnostic::error(format!("the encoding {} is not known", quoted(&String::from_utf8_lossy(label))))
-                .with_remedy("set one such as utf-8, utf-16le, windows-1252 or shift_jis with --encoding")
+                .with_remedy("use one such as utf-8, utf-16le, windows-1252 or shift_jis")
         })
     };
     Ok(match (Encoding::for_bom(head), document.encoding.as_ref().or(document.charset.as_ref()), declared(head)) {

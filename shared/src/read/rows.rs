@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::OnMisfit;
 use crate::definition::{Definition, FieldType};
-use crate::diagnostic::{Diagnostic, Result, grouped, quoted};
+use crate::diagnostic::{Diagnostic, Result, by_host, grouped, quoted};
 use crate::table::{Batch, Column, Misfit};
 use crate::value::{Converted, Converter, Scalar, is_code};
 
@@ -267,9 +267,10 @@ impl FieldCells {
             message += ", since it may be a code; the format `1234.5` reads it as a number";
         }
         Diagnostic::error(message)
-            .with_remedy(
+            .with_remedy(by_host(
                 "widen the field's type (`pleach diff` proposes one), give it a format, or choose --on-misfit null",
-            )
+                "widen the field's type (Refresh Schema proposes one), or give it a format",
+            ))
             .about(transaction, Some(field))
     }
 }

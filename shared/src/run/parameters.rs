@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::calculation::Writer;
 use crate::definition::{Definition, FieldType, Parameter};
-use crate::diagnostic::{Diagnostic, Result, closest, listed, quoted};
+use crate::diagnostic::{Diagnostic, Result, by_host, closest, listed, quoted};
 use crate::expression::{Answers, Arena, Fault, Frame, Kind, Program, Scope, Value};
 use crate::lookup::Asker;
 
@@ -68,7 +68,7 @@ impl Parameters {
                 calculated.map(|()| cell).map_err(|fault| fault.describe(expression))
             }
             (None, None) => Err(Diagnostic::error("it has no default, and no value is given")
-                .with_remedy("set it with --param NAME=VALUE, or in its box under Parameters")),
+                .with_remedy(by_host("set it with --param NAME=VALUE", "give it a value under Parameters"))),
         }
     }
 
