@@ -37,6 +37,8 @@ workbenchTest("work survives a reload, and several definitions are kept by name"
   await shows(page, "other", ["1"]);
   await enter(page, "Definition name", "Second");
   await choose(page, "File", "Saved definitions");
+  // The list moves once that is saved.
+  await button(page, "Delete Second").waitFor();
   await page.getByRole("dialog").getByRole("button", { name: /^Shop/ }).click();
   await shows(page, "Number", ["A", "B", "C"]);
 

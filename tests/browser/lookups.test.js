@@ -5,7 +5,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { mock, workplace } from "../services/support.js";
 import { assertAccessible } from "./support/axe.js";
-import { button, choose, column, control, enter, paste, select, settled, shows, tab } from "./support/screen.js";
+import { button, choose, column, control, enter, fieldNames, paste, select, settled, shows, tab, transactions } from "./support/screen.js";
 import { ROOT, eventually, workbenchTest } from "./support/workbench.js";
 
 const editor = (page) => page.getByRole("dialog", { name: "Behaviour" });
@@ -102,4 +102,30 @@ workbenchTest("a stepped read sends nothing until it is asked to", async (page, 
   assert.equal(seen.length, 0);
   await button(page, "Send the requests").click();
   await shows(page, "item", ["/1", "/2"]);
+});
+
+workbenchTest("Refresh Schema proposes a stepped transaction's fields from the first 20 replies", async (page, _, t) => {
+  const { url, seen } = await mock(t, ({ path }) => ({
+    headers: { "access-control-allow-origin": "*" },
+    json: { lines: [{ item: path, kilograms: 2.5, tags: ["new"] }] },
+  }));
+  const orders = Array.from({ length: 25 }, (_, index) => ({ id: index + 1, lines: [{ item: "x" }] }));
+  await paste(page, JSON.stringify(orders));
+  await select(page, "lines");
+  await button(page, "Transaction settings").click();
+  await enter(page, "Stepped URL", `${url}/%[id]`);
+  await button(page, "Close").click();
+  await page.getByText(/need 25 requests/).waitFor();
+
+  await button(page, "Refresh Schema").click();
+  await page.getByRole("dialog", { name: "Schema Changes" }).getByRole("radio", { name: /^Apply: .*kilograms/ }).waitFor();
+  assert.equal(seen.length, 20);
+  await button(page, "OK").click();
+  await eventually(() => fieldNames(page), ["item", "kilograms"]);
+  assert.ok((await transactions(page)).includes("--tags"));
+
+  await page.getByText(/need 5 requests/).waitFor();
+  await button(page, "Send the requests").click();
+  await eventually(async () => (await column(page, "kilograms"))[0], "2.5");
+  await eventually(() => seen.length, 25);
 });

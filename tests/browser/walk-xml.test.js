@@ -79,7 +79,9 @@ workbenchTest("values held in the repeating element itself are read with a dot",
   await button(page, "Add field").click();
   await enter(page, "Path of Field", "Code");
   await shows(page, "Field", ["P1"]);
-  await page.getByRole("img", { name: /several|first/ }).waitFor();
+  await tab(page, "Problems");
+  await page.getByText(/only its first value is read/).waitFor();
+  await tab(page, "Preview");
 
   await enter(page, "Transaction path", "Plan/Event[@type='Pickup']/Codes/Code");
   await enter(page, "Path of Field", ".");
