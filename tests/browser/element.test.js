@@ -2,10 +2,9 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { brotliCompressSync } from "node:zlib";
 import { INVOICES, NUMBERS_ONLY, ORDERS } from "./support/documents.js";
 import { choose, pick } from "./support/screen.js";
 import { eventually, serveFolder, SITE, workbenchTest } from "./support/workbench.js";
@@ -108,21 +107,6 @@ docsTest("three readers work side by side, untouched by the page's styles", asyn
   assert.equal(requests.filter((url) => url.endsWith("_bg.wasm")).length, 2, "the readers share their modules");
   assert.equal(await page.evaluate(() => localStorage.length), 0);
 });
-
-for (const [how, attributes, first] of [
-  ["detected", 'src="orders.xml"', "Zürich"],
-  ["given", 'src="invoices.json" definition="bills.toml"', "INV-1"],
-]) {
-  docsTest(`the first table of a ${how} definition comes within its budget`, async (page, _, t) => {
-    const { requests, pleach } = await openDocs(page, t, `<div><pleach-reader ${attributes}></pleach-reader></div>`);
-    await cell(page.locator("pleach-reader"), first).waitFor();
-    const ours = [...new Set(requests.filter((url) => url.startsWith(pleach)).map((url) => url.slice(pleach.length)))];
-    const size = (names) => names.reduce((sum, name) => sum + brotliCompressSync(readFileSync(join(SITE, name))).length, 0);
-    assert.ok(size(["pleach.js", "engine.js"]) <= 5000, `the loader is ${size(["pleach.js", "engine.js"])} bytes`);
-    t.diagnostic(`${size(ours)} bytes come first: ${ours}`);
-    if (SITE.endsWith("release")) assert.ok(size(ours) <= 600_000);
-  });
-}
 
 docsTest("keys pressed in a reader don't reach the site's own shortcuts", async (page, _, t) => {
   await openDocs(page, t, '<div><pleach-reader src="invoices.json"></pleach-reader></div>');

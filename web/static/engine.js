@@ -12,7 +12,12 @@
 const ENGINE = {
   glue: new URL("pleach-worker.js", import.meta.url),
   code: new URL("pleach-worker_bg.wasm", import.meta.url),
-  parts: [new URL("pleach-worker_rest.wasm", import.meta.url), new URL("pleach-worker_toml.wasm", import.meta.url), new URL("pleach-worker_detect.wasm", import.meta.url)],
+  parts: [
+    new URL("pleach-worker_rest.wasm", import.meta.url),
+    new URL("pleach-worker_toml.wasm", import.meta.url),
+    new URL("pleach-worker_detect.wasm", import.meta.url),
+    new URL("pleach-worker_diagnose.wasm", import.meta.url),
+  ],
 };
 /** @type {Program} */
 const EXPORTER = {

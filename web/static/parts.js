@@ -1,33 +1,22 @@
-// The parts that a release build splits off the page's module, in the order of web/site/src/parts.rs.
+// The part that a release build splits off the page's module: the panels and dialogs that start closed.
 
-/** @type {{ url: URL, fetching?: Promise<unknown>, compiled?: WebAssembly.Module }[]} */
-const PARTS = [
-  { url: new URL("pleach-page_panels.wasm", import.meta.url) },
-  { url: new URL("pleach-page_editor.wasm", import.meta.url) },
-];
+const PANELS = new URL("pleach-page_panels.wasm", import.meta.url);
 
-/** Fetches the panels and dialogs that start closed. */
-export const fetchPanels = () => prefetch(PARTS[0]);
-/** Fetches all that the workbench has and a read-only reader lacks. */
-export const fetchEditor = () => prefetch(PARTS[1]);
+/** @type {Promise<unknown> | undefined} */
+let fetching;
+/** @type {WebAssembly.Module | undefined} */
+let compiled;
 
-/**
- * A failure is left for `linkPart` to meet again, since the part may never be needed.
- * @param {typeof PARTS[0]} part
- */
-function prefetch(part) {
-  return (part.fetching ??= fetch(part.url)
-    .then(async (response) => (part.compiled = await WebAssembly.compile(await response.arrayBuffer())))
-    .catch(() => (part.fetching = undefined)));
+/** A failure is left for `linkPanels` to meet again, since the part may never be needed. */
+export function fetchPanels() {
+  fetching ??= fetch(PANELS)
+    .then(async (response) => (compiled = await WebAssembly.compile(await response.arrayBuffer())))
+    .catch(() => (fetching = undefined));
 }
 
-/**
- * @param {number} index
- * @param {WebAssembly.Exports} first
- */
-export function linkPart(index, first) {
-  const { url, compiled } = PARTS[index];
-  new WebAssembly.Instance(compiled ?? new WebAssembly.Module(fetchNow(url)), { first });
+/** @param {WebAssembly.Exports} first */
+export function linkPanels(first) {
+  new WebAssembly.Instance(compiled ?? new WebAssembly.Module(fetchNow(PANELS)), { first });
 }
 
 /**

@@ -1,7 +1,6 @@
 // Fills a <pleach-reader> once it is in view.
 
 import { compile } from "./engine.js";
-import { fetchEditor } from "./parts.js";
 // @ts-expect-error The build writes this file.
 import init, { Reader } from "./pleach-page.js";
 
@@ -32,7 +31,7 @@ async function get(url) {
 export async function show(host, root) {
   const content = contentOf(host);
   content.catch(() => {});
-  const [sheet] = await Promise.all([load(), host.hasAttribute("editable") && fetchEditor()]);
+  const sheet = await load();
   root.adoptedStyleSheets = [root.adoptedStyleSheets[0], sheet];
   return new View(host, root, content);
 }

@@ -45,6 +45,7 @@ pub fn read<T: Stored>(source: &str, text: &str) -> Result<T> {
 }
 
 /// The text of a new file.
+#[inline(never)] // The browser's module is split here.
 pub fn write<T: Stored>(value: &T) -> String {
     let mut document = DocumentMut::new();
     for (key, value) in inline(value) {

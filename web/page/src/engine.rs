@@ -2,7 +2,7 @@
 
 use js_sys::{Function, Promise};
 use pleach_core::{Diagnostic, Result};
-use pleach_protocol::{Progress, Request};
+use pleach_protocol::{Progress, Request, later};
 use serde::de::DeserializeOwned;
 use serde_wasm_bindgen::{from_value, to_value};
 use wasm_bindgen::prelude::*;
@@ -47,7 +47,7 @@ impl Engine {
         request: &R,
         hear: impl Fn(T) + 'static,
     ) -> JsFuture {
-        let listener = Closure::<dyn Fn(JsValue)>::new(move |report| from_value(report).map_or((), &hear));
+        let listener = Closure::<dyn Fn(JsValue)>::new(move |report| later(|| from_value(report).map_or((), &hear)));
         self.post(R::NAME, to_value(request).unwrap_or_default(), Some(listener.into_js_value().unchecked_ref())).into()
     }
 

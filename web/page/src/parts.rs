@@ -1,6 +1,6 @@
-//! The parts that a release build splits off this module, to be fetched when they are first called or just before.
+//! The part that a release build splits off this module, to be fetched when it is first called or just before.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use wasm_bindgen::prelude::*;
 
@@ -8,16 +8,16 @@ use wasm_bindgen::prelude::*;
 extern "C" {
     #[wasm_bindgen(js_name = fetchPanels)]
     pub fn fetch_panels();
-    #[wasm_bindgen(js_name = linkPart)]
-    fn link(index: u32, first: JsValue);
+    #[wasm_bindgen(js_name = linkPanels)]
+    fn link_panels(first: JsValue);
 }
 
-/// The build puts a call to this before each call into a part.
+/// The build puts a call to this before each call into the part.
 #[wasm_bindgen(js_name = loadPart)]
-pub fn load_part(index: u32) {
-    thread_local!(static LINKED: Cell<u32> = const { Cell::new(0) });
-    if LINKED.get() & 1 << index == 0 {
-        link(index, wasm_bindgen::exports());
-        LINKED.set(LINKED.get() | 1 << index);
+pub fn load_part(_index: u32) {
+    static LINKED: AtomicBool = AtomicBool::new(false);
+    if !LINKED.load(Relaxed) {
+        link_panels(wasm_bindgen::exports());
+        LINKED.store(true, Relaxed);
     }
 }

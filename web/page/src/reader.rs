@@ -6,7 +6,7 @@ use js_sys::Function;
 use leptos::prelude::*;
 use pleach_core::Diagnostic;
 use pleach_core::diagnostic::Severity;
-use pleach_protocol::{Proxy, SourceFile};
+use pleach_protocol::{Proxy, SourceFile, later};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
@@ -71,7 +71,7 @@ impl Reader {
 fn viewer<V: IntoView + 'static>(actions: impl FnOnce() -> V + Send + 'static) -> AnyView {
     let tabs = vec![
         Tab::new("Tables", || PreviewPanel().into_any()),
-        Tab::new("Diagram", || DiagramPanel().into_any()),
+        Tab::new("Diagram", || later(DiagramPanel).into_any()),
         Tab::new("Document", || {
             let sample = use_store().sample;
             let text = move || sample.get().unwrap_or_else(|| "The document is too large to show here.".into());
@@ -86,7 +86,7 @@ fn editor<V: IntoView + 'static>(actions: impl FnOnce() -> V + Send + 'static) -
     let tabs = vec![
         Tab::new("Document", || DocumentPanel().into_any()),
         Tab::new("Fields", || MappingPanel().into_any()),
-        Tab::new("TOML", || TomlPanel().into_any()),
+        Tab::new("TOML", || later(TomlPanel).into_any()),
     ];
     view! {
         <Tabs label="Source and definition" tabs>{actions()}</Tabs>

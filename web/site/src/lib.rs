@@ -72,8 +72,10 @@ fn stylesheet() -> Result<String> {
 /// Runs cargo, and returns the folder that holds the modules.
 fn compile(profile: Profile, target: &Path) -> Result<PathBuf> {
     let (profile, flags) = match profile {
-        // These symbols name a generic function's arguments, by which the split can tell its copies apart.
-        Profile::Release => ("wasm", format!("{RUSTFLAGS}\x1f-Csymbol-mangling-version=v0")),
+        // The split goes by these symbols' names, and finds pointers by the relocations.
+        Profile::Release => {
+            ("wasm", format!("{RUSTFLAGS}\x1f-Csymbol-mangling-version=v0\x1f-Clink-arg=--emit-relocs"))
+        }
         Profile::Quick => ("wasm-dev", RUSTFLAGS.into()),
     };
     let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
@@ -93,28 +95,19 @@ fn compile(profile: Profile, target: &Path) -> Result<PathBuf> {
 
 /// Writes a package's module, its parts and its JavaScript glue.
 fn bind(profile: Profile, package: &str, compiled: &Path, out: &Path) -> Result<()> {
-    let (release, parts) = (profile == Profile::Release, parts::of(package));
-    Bindgen::new()
-        .input_path(compiled.join(package.replace('-', "_")).with_extension("wasm"))
-        .out_name(package)
-        .web(true)?
-        .typescript(false)
-        .remove_name_section(release && parts.is_empty())
-        .remove_producers_section(true)
-        .generate(out)?;
-    let file = |part: &str| out.join(format!("{package}_{part}.wasm"));
-    for (index, part) in parts.iter().enumerate() {
-        let mut moved = walrus::Module::default().emit_wasm();
-        if release {
-            // Names tell the next split what to take, and a stack trace what called a part too soon.
-            let keep_names = index + 1 < parts.len() || env::var_os("PLEACH_KEEP_NAMES").is_some();
-            let first;
-            (first, moved) = split::split(&fs::read(file("bg"))?, index, keep_names, |name| part.takes(name))?;
-            fs::write(file("bg"), first)?;
-        }
-        fs::write(file(part.name), moved)?;
+    let linked = compiled.join(package.replace('-', "_")).with_extension("wasm");
+    Bindgen::new().input_path(&linked).out_name(package).web(true)?.typescript(false).generate(out)?;
+    let (parts, file) = (parts::of(package), |part: &str| out.join(format!("{package}_{part}.wasm")));
+    if profile == Profile::Quick {
+        return parts
+            .iter()
+            .try_for_each(|part| Ok(fs::write(file(part.name), walrus::Module::default().emit_wasm())?));
     }
-    Ok(())
+    // A stack trace then tells what called a part too soon.
+    let keep_names = env::var_os("PLEACH_KEEP_NAMES").is_some();
+    let modules = split::split(&fs::read(linked)?, &fs::read(file("bg"))?, parts, keep_names)?;
+    let names = ["bg"].into_iter().chain(parts.iter().map(|part| part.name));
+    names.zip(modules).try_for_each(|(name, module)| Ok(fs::write(file(name), module)?))
 }
 
 fn copy_files(from: &Path, to: &Path) -> Result<()> {

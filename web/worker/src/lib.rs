@@ -37,37 +37,48 @@ trait Answer: Request {
     async fn answer(self, session: &Session, job: Job) -> Result<Self::Reply>;
 }
 
+type Reply = Pin<Box<dyn Future<Output = Result<JsValue>>>>;
+
 async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
-    parts::prepare_for(name).await;
-    match name {
-        Open::NAME => handle::<Open>(body, job).await,
-        Listen::NAME => handle::<Listen>(body, job).await,
-        Fetch::NAME => handle::<Fetch>(body, job).await,
-        FetchRest::NAME => handle::<FetchRest>(body, job).await,
-        Probe::NAME => handle::<Probe>(body, job).await,
-        Placeholders::NAME => handle::<Placeholders>(body, job).await,
-        TestLookup::NAME => handle::<TestLookup>(body, job).await,
-        Detect::NAME => handle::<Detect>(body, job).await,
-        Read::NAME => handle::<Read>(body, job).await,
-        Cancel::NAME => handle::<Cancel>(body, job).await,
-        Rows::NAME => handle::<Rows>(body, job).await,
-        CopyCells::NAME => handle::<CopyCells>(body, job).await,
-        Pack::NAME => handle::<Pack>(body, job).await,
-        Parse::NAME => handle::<Parse>(body, job).await,
-        Apply::NAME => handle::<Apply>(body, job).await,
-        Review::NAME => handle::<Review>(body, job).await,
-        Decide::NAME => handle::<Decide>(body, job).await,
-        Profile::NAME => handle::<Profile>(body, job).await,
-        Assist::NAME => handle::<Assist>(body, job).await,
-        Nodes::NAME => handle::<Nodes>(body, job).await,
-        MapNode::NAME => handle::<MapNode>(body, job).await,
-        _ => Err(Diagnostic::error(format!("the engine has no request named {name}"))),
-    }
+    let reply = match name {
+        Open::NAME => handle::<Open>(body, job),
+        Listen::NAME => handle::<Listen>(body, job),
+        Detect::NAME => handle::<Detect>(body, job),
+        Parse::NAME => handle::<Parse>(body, job),
+        Read::NAME => handle::<Read>(body, job),
+        Cancel::NAME => handle::<Cancel>(body, job),
+        Rows::NAME => handle::<Rows>(body, job),
+        _ => {
+            parts::fetch_rest().await;
+            later(|| dispatch_rest(name, body, job))?
+        }
+    };
+    reply.await
 }
 
-/// Boxed and not inlined, so that each request's code stands apart and can be fetched when it is first needed.
-#[inline(never)]
-fn handle<R: Answer + 'static>(body: JsValue, job: Job) -> Pin<Box<dyn Future<Output = Result<JsValue>>>> {
+/// The requests that a first table does without.
+fn dispatch_rest(name: &str, body: JsValue, job: Job) -> Result<Reply> {
+    Ok(match name {
+        Fetch::NAME => handle::<Fetch>(body, job),
+        FetchRest::NAME => handle::<FetchRest>(body, job),
+        Probe::NAME => handle::<Probe>(body, job),
+        Placeholders::NAME => handle::<Placeholders>(body, job),
+        TestLookup::NAME => handle::<TestLookup>(body, job),
+        CopyCells::NAME => handle::<CopyCells>(body, job),
+        Pack::NAME => handle::<Pack>(body, job),
+        Apply::NAME => handle::<Apply>(body, job),
+        Review::NAME => handle::<Review>(body, job),
+        Decide::NAME => handle::<Decide>(body, job),
+        Profile::NAME => handle::<Profile>(body, job),
+        Assist::NAME => handle::<Assist>(body, job),
+        Nodes::NAME => handle::<Nodes>(body, job),
+        MapNode::NAME => handle::<MapNode>(body, job),
+        _ => return Err(Diagnostic::error(format!("the engine has no request named {name}"))),
+    })
+}
+
+/// Boxed, so that each request's code stands apart and can be fetched when it is first needed.
+fn handle<R: Answer + 'static>(body: JsValue, job: Job) -> Reply {
     Box::pin(async move {
         let malformed = |error| Diagnostic::error(format!("{} is malformed: {error}", R::NAME));
         let request: R = from_value(body).map_err(malformed)?;

@@ -1,9 +1,8 @@
 //! The parts that a release build splits off this module.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use js_sys::Promise;
-use pleach_protocol::{Cancel, Detect, Listen, Open, Parse, Read, Request, Rows};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -16,18 +15,16 @@ extern "C" {
 }
 
 /// Fetches the large one ahead of a request that is sure to need it, so that rows can be scrolled to meanwhile.
-pub async fn prepare_for(request: &str) {
-    if ![Listen::NAME, Open::NAME, Detect::NAME, Parse::NAME, Read::NAME, Rows::NAME, Cancel::NAME].contains(&request) {
-        _ = JsFuture::from(fetch(0)).await;
-    }
+pub async fn fetch_rest() {
+    _ = JsFuture::from(fetch(0)).await;
 }
 
 /// The build puts a call to this before each call into a part.
 #[wasm_bindgen(js_name = loadPart)]
 pub fn load_part(index: u32) {
-    thread_local!(static LINKED: Cell<u32> = const { Cell::new(0) });
-    if LINKED.get() & 1 << index == 0 {
+    static LINKED: AtomicU32 = AtomicU32::new(0);
+    if LINKED.load(Relaxed) & 1 << index == 0 {
         link(index, wasm_bindgen::exports());
-        LINKED.set(LINKED.get() | 1 << index);
+        LINKED.fetch_or(1 << index, Relaxed);
     }
 }

@@ -186,7 +186,11 @@ impl Parser<'_, '_> {
             return Ok(Some(Expr::Text(self.cursor.value(name))));
         }
         let digits = &rest[..rest.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(rest.len())];
-        let Ok(number) = digits.parse() else { return Ok(None) };
+        if digits.trim_start_matches('.').is_empty() {
+            return Ok(None);
+        }
+        // Most are positions, for which a browser need not fetch the tables that reading a fraction takes.
+        let Ok(number) = digits.parse::<u32>().map(f64::from).or_else(|_| digits.parse()) else { return Ok(None) };
         self.cursor.at += digits.len();
         Ok(Some(Expr::Number(number)))
     }

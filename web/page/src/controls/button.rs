@@ -7,7 +7,6 @@ use web_sys::{Element, File, HtmlInputElement, MouseEvent};
 
 use super::{Glyph, Icon};
 use crate::browser::{files_of, unique_id};
-use crate::parts::fetch_panels;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Look {
@@ -83,8 +82,6 @@ pub fn Menu(
             class=look.class()
             title=move || (look == Look::Icon).then(|| label.get())
             popovertarget=id.clone()
-            on:pointerenter=|_| fetch_panels()
-            on:focus=|_| fetch_panels()
             disabled=move || disabled.get()
         >
             {icon.map(|icon| view! { <Glyph icon /> })}

@@ -61,6 +61,7 @@ pub fn Tabs(
                 role="tab"
                 aria-selected=move || aria(current.get() == label)
                 tabindex=move || tab_stop(current.get() == label)
+                on:pointerenter=move |_| if current.get_untracked() != label { fetch_panels() }
                 on:click=move |_| current.set(label)
             >
                 {label}
@@ -82,7 +83,7 @@ pub fn Tabs(
     view! {
         <section class="pane" aria-label=label>
             <div class="bar">
-                <div role="tablist" aria-label=label on:keydown=step on:pointerenter=|_| fetch_panels() on:focusin=|_| fetch_panels()>{tabs.iter().map(button).collect::<Vec<_>>()}</div>
+                <div role="tablist" aria-label=label on:keydown=step on:focusin=|_| fetch_panels()>{tabs.iter().map(button).collect::<Vec<_>>()}</div>
                 <div class="actions">{children.map(|children| children())}</div>
             </div>
             {tabs.iter().map(panel).collect::<Vec<_>>()}

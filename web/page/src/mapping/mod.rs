@@ -9,6 +9,7 @@ mod toml;
 mod transaction;
 
 use leptos::prelude::*;
+use pleach_protocol::later;
 
 pub use self::toml::TomlPanel;
 use crate::controls::{Button, Empty, Icon, Look, Tab, Tabs};
@@ -19,10 +20,10 @@ pub fn MappingPane() -> impl IntoView {
     let store = use_store();
     let tabs = vec![
         Tab::new("Fields", || MappingPanel().into_any()),
-        Tab::new("Lookups", || crate::lookups::LookupsPanel().into_any()),
-        Tab::new("Parameters", || crate::lookups::ParametersPanel().into_any()),
-        Tab::new("Settings", || settings::SettingsPanel().into_any()),
-        Tab::new("TOML", || toml::TomlPanel().into_any()),
+        Tab::new("Lookups", || later(crate::lookups::LookupsPanel).into_any()),
+        Tab::new("Parameters", || later(crate::lookups::ParametersPanel).into_any()),
+        Tab::new("Settings", || later(settings::SettingsPanel).into_any()),
+        Tab::new("TOML", || later(toml::TomlPanel).into_any()),
     ];
     let changes = Signal::derive(move || store.reviewed.with(|reviewed| reviewed.changes.len()));
     view! {

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use pleach_core::definition::{Edit, Transaction};
 use pleach_core::diagnostic::counted;
-use pleach_protocol::{Candidate, Place};
+use pleach_protocol::{Candidate, Place, later};
 
 use crate::controls::{Button, CodeBox, Dialog, Icon, Labelled, Look, Menu, Select, TextBox, optional};
 use crate::store::{Store, use_store};
@@ -69,12 +69,14 @@ pub fn TransactionForm() -> impl IntoView {
             </div>
         </div>
         <Dialog title="Transaction settings" open=more>
-            <div class="stack">
-                {move || (!is_root.get()).then(Parent)}
-                {move || (!is_root.get()).then(crate::lookups::SteppedRead)}
-                <Nested />
-                <Acknowledged />
-            </div>
+            {later(|| view! {
+                <div class="stack">
+                    {move || (!is_root.get()).then(Parent)}
+                    {move || (!is_root.get()).then(crate::lookups::SteppedRead)}
+                    <Nested />
+                    <Acknowledged />
+                </div>
+            })}
         </Dialog>
     }
 }

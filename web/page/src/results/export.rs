@@ -4,11 +4,12 @@ use leptos::prelude::*;
 use pleach_core::diagnostic::Severity;
 use pleach_core::export::{Dialect, Format, Options};
 use pleach_core::{Diagnostic, Result};
-use pleach_protocol::{Export, Pack};
+use pleach_protocol::{Export, Pack, later};
 
 use crate::browser::download;
 use crate::controls::{Button, Dialog, Icon, Look, Menu, Message};
 use crate::engine::Engine;
+use crate::parts::fetch_panels;
 use crate::store::{Activity, Store, use_store};
 
 type Choice = (&'static str, Format, Dialect);
@@ -50,7 +51,7 @@ pub fn ExportMenu(#[prop(default = Look::Primary)] look: Look) -> impl IntoView 
             let time_zone = Some(zone.get().trim().to_owned()).filter(|zone| !zone.is_empty());
             let options =
                 Options { join: joined.get().then(selected), time_zone, dialect, exact_text: exact_text.get() };
-            store.attempt(exporting.run(format, options));
+            later(|| store.attempt(exporting.run(format, options)));
         };
         view! { <Button label look=Look::Quiet on_press=start /> }
     };
@@ -61,7 +62,7 @@ pub fn ExportMenu(#[prop(default = Look::Primary)] look: Look) -> impl IntoView 
     view! {
         {move || is_busy.get().then(|| view! { <Button label="Cancel the export" icon=Icon::CLOSE look=Look::Icon on_press=move || exporting.stop() /> })}
         <Menu label icon=Icon::DOWNLOAD look disabled>
-            <div class="export">
+            <div class="export" on:pointerenter=|_| fetch_panels() on:focusin=|_| fetch_panels()>
                 <div role="group" aria-label="Tables">
                     <p class="muted">"Tables"</p>
                     {TABLES.iter().map(button).collect::<Vec<_>>()}

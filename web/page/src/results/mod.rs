@@ -7,6 +7,7 @@ mod problems;
 
 use leptos::prelude::*;
 use pleach_core::diagnostic::Severity;
+use pleach_protocol::later;
 
 pub use diagram::DiagramPanel;
 pub use export::ExportMenu;
@@ -20,8 +21,8 @@ pub fn ResultsPane() -> impl IntoView {
     use_store().wants_review.set_value(true);
     let tabs = vec![
         Tab::new("Preview", || PreviewPanel().into_any()),
-        Tab::new("Diagram", || diagram::DiagramPanel().into_any()),
-        Tab::new("Trace", || crate::service::TracePanel().into_any()),
+        Tab::new("Diagram", || later(diagram::DiagramPanel).into_any()),
+        Tab::new("Trace", || later(crate::service::TracePanel).into_any()),
         problems_tab(Severity::Suggestion),
     ];
     view! { <Tabs label="Results" tabs /> }
@@ -31,5 +32,5 @@ pub fn ResultsPane() -> impl IntoView {
 pub fn problems_tab(counted: Severity) -> Tab {
     let store = use_store();
     let count = Signal::derive(move || store.problems().iter().filter(|problem| problem.severity <= counted).count());
-    Tab::new("Problems", || problems::ProblemsPanel().into_any()).counting(count)
+    Tab::new("Problems", || later(problems::ProblemsPanel).into_any()).counting(count)
 }

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use pleach_core::definition::Source;
 use pleach_core::diagnostic::counted;
 use pleach_core::service::Method;
+use pleach_protocol::later;
 
 use super::behaviour::Editor;
 use super::connection::Connection;
@@ -91,7 +92,7 @@ pub fn ServicePanel() -> impl IntoView {
 #[component]
 pub fn RefreshButton(label: &'static str) -> impl IntoView {
     let store = use_store();
-    view! { <Button label icon=Icon::REFRESH look=Look::Primary on_press=move || store.refresh() /> }
+    view! { <Button label icon=Icon::REFRESH look=Look::Primary on_press=move || later(|| store.refresh()) /> }
 }
 
 /// The choice of the request's behaviour, and the ways to make and connect one.
@@ -176,7 +177,7 @@ pub fn Shortfall() -> impl IntoView {
         if let Some(paging) = &origin.extent.proposal {
             problem.remedy = Some(format!("The `{}` pager fits this reply", paging.kind.name()));
         }
-        let press = move || match origin.extent.proposal.clone() {
+        let go_on = move || match origin.extent.proposal.clone() {
             Some(paging) => {
                 store.web.request.set(Source { paging: Some(paging), ..origin.request.clone() });
                 store.refresh();
@@ -184,6 +185,6 @@ pub fn Shortfall() -> impl IntoView {
             None if origin.extent.can_go_on => store.fetch_rest(),
             None => store.refresh(),
         };
-        Some(view! { <Message problem><Button label on_press=press /></Message> })
+        Some(view! { <Message problem><Button label on_press=move || later(&go_on) /></Message> })
     }
 }

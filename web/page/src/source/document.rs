@@ -65,13 +65,14 @@ pub fn DocumentPanel() -> impl IntoView {
         let (files, text) =
             (crate::browser::files_of(clipping.files()), clipping.unchecked_ref::<Clipping>().get_data("text"));
         if u64::from(text.length()) > MAX_SAMPLE_BYTES {
-            store.report(pasted(PASTED, &text).map(|source| store.open(source)));
+            // Taking the text from the clipboard was long enough for one task.
+            debounce.run(0, move || store.report(pasted(PASTED, &text).map(|source| store.open(source))));
         } else if text.length() == 0 && !files.is_empty() {
+            debounce.cancel();
             store.open_files(files);
         } else {
             return;
         }
-        debounce.cancel();
         event.prevent_default();
     };
     let placeholder = move || match store.source.with(|source| source.files.is_empty()) {

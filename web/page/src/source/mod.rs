@@ -5,6 +5,7 @@ mod examples;
 mod tree;
 
 use leptos::prelude::*;
+use pleach_protocol::later;
 
 pub use document::{DocumentPanel, PASTED};
 pub use examples::Examples;
@@ -15,8 +16,8 @@ use crate::controls::{Tab, Tabs};
 pub fn SourcePane() -> impl IntoView {
     let tabs = vec![
         Tab::new("Document", || document::DocumentPanel().into_any()),
-        Tab::new("Service", || crate::service::ServicePanel().into_any()),
-        Tab::new("Tree", || tree::TreePanel().into_any()),
+        Tab::new("Service", || later(crate::service::ServicePanel).into_any()),
+        Tab::new("Tree", || later(tree::TreePanel).into_any()),
     ];
     view! { <Tabs label="Source" tabs /> }
 }

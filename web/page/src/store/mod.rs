@@ -59,6 +59,8 @@ pub struct State {
     pub rows: RwSignal<Vec<u32>>,
     /// Changes when rows that were fetched from the worker should be fetched again.
     pub edition: RwSignal<u32>,
+    /// Whether the preview is waiting for such rows.
+    pub awaits_rows: StoredValue<bool>,
     /// Why the rows are missing or out of date.
     pub failure: RwSignal<Option<Diagnostic>>,
     /// What detection said. It holds until the definition is edited.

@@ -5,7 +5,8 @@ use pleach_core::{Diagnostic, Result};
 use pleach_protocol::{Cancel, Detect, Progress, Read, Review};
 
 use super::Store;
-use crate::browser::spawn;
+use crate::browser::{next_frame, spawn};
+use crate::parts::fetch_panels;
 
 /// How far the latest run has come.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -148,11 +149,23 @@ impl Store {
             }
             self.failure.set(outcome.err());
         }
-        // Whatever stops a review has stopped the read already, and is on show.
         if self.wants_review.get_value() {
+            self.rows_drawn().await;
+            self.still(run)?;
+            fetch_panels();
+            // Whatever stops a review has stopped the read already, and is on show.
             _ = self.review(run, false).await;
         }
         Ok(())
+    }
+
+    /// Waits until the rows are on the screen, so that they share the worker and the network with nothing else.
+    pub async fn rows_drawn(self) {
+        next_frame().await;
+        while self.awaits_rows.get_value() {
+            next_frame().await;
+        }
+        next_frame().await;
     }
 
     async fn read(self, run: u32, glance: bool) -> Result<()> {

@@ -24,7 +24,7 @@ use crate::mapping::MappingPane;
 use crate::results::ResultsPane;
 use crate::service::find_proxy;
 use crate::source::SourcePane;
-use crate::store::{Activity, Store, use_store};
+use crate::store::{Store, use_store};
 
 #[component]
 pub fn Workbench() -> impl IntoView {
@@ -42,7 +42,6 @@ pub fn Workbench() -> impl IntoView {
         opened.map(drop)
     });
     shortcuts::listen(store);
-    Effect::new(move |_| (store.activity.get() == Activity::Complete).then(crate::parts::fetch_panels));
 
     let (source_shown, source_share, mapping_share) = (RwSignal::new(true), RwSignal::new(25), RwSignal::new(50));
     let is_blank =

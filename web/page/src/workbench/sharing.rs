@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use pleach_core::Result;
+use pleach_protocol::later;
 
 use super::embedding::copy_embed_code;
 use super::link;
@@ -29,7 +30,7 @@ pub fn ShareMenu() -> impl IntoView {
             <Button label="Copy embed code" icon=Icon::COPY look=Look::Quiet on_press=move || copy_embed_code(store) />
         </Menu>
         <Dialog title="Share a link" open=linking>
-            <LinkForm open=linking />
+            {later(|| view! { <LinkForm open=linking /> })}
         </Dialog>
     }
 }

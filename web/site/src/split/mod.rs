@@ -1,89 +1,127 @@
-//! Splits a linked module in two, so that a browser can start on the first part before it has fetched the rest.
+//! Splits a linked module, so that a browser can start on the first part before it has fetched the others.
 //!
-//! Both parts share one memory. A function that moves leaves a stub, which calls the module's export [`LOAD`] and then
-//! the function through a table that the rest fills in. So what moves affects when it is fetched, and never the result.
+//! The parts share one memory. A function that moves leaves a stub, which calls the module's export [`LOAD`] and then
+//! the function through a table that its part fills in. A constant goes with every part whose functions can read it.
+//! So what moves affects when it is fetched, and never the result.
 
-mod reach;
+mod graph;
+mod panics;
+mod plan;
+mod pointers;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::mem::discriminant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use walrus::ir::{Instr, InstrLocId, Value, Visitor, dfs_in_order};
 use walrus::{
-    ConstExpr, ElementItems, ElementKind, ExportItem, FunctionBuilder, FunctionId, FunctionKind, GlobalKind,
-    ImportKind, ImportedFunction, Module, ModuleConfig, RefType, TableId,
+    ConstExpr, DataKind, ElementItems, ElementKind, ExportItem, FunctionBuilder, FunctionId, FunctionInfo,
+    FunctionKind, GlobalKind, ImportKind, ImportedFunction, Module, ModuleConfig, RefType, TableId,
 };
+
+use self::graph::Graph;
+use self::plan::Plan;
+use self::pointers::Pointers;
+use crate::parts::Part;
 
 /// The export that instantiates the part with a given number, unless it has done so before.
 const LOAD: &str = "loadPart";
-/// The name under which the rest imports the first part's exports.
+/// The name under which the other parts import the first's exports.
 const FIRST: &str = "first";
 
-/// Moves the functions whose names `is_late` picks, and those that only they call. Returns the first part, and
-/// the rest as the part numbered `part`.
-pub fn split(wasm: &[u8], part: usize, keep_names: bool, is_late: impl Fn(&str) -> bool) -> Result<(Vec<u8>, Vec<u8>)> {
-    let parse = |names| ModuleConfig::new().generate_name_section(names).generate_producers_section(false).parse(wasm);
-    let (mut first, mut rest) = (parse(keep_names)?, parse(false)?);
-    let exported = |own: bool| {
-        let exports = first.exports.iter().filter(move |export| export.name.contains('.') != own);
-        exports.filter_map(|export| if let ExportItem::Function(id) = export.item { Some(id) } else { None })
+/// Returns the first part of `bound`, and then `parts`. It is what wasm-bindgen made of `linked`.
+pub fn split(linked: &[u8], bound: &[u8], parts: &[Part], keep_names: bool) -> Result<Vec<Vec<u8>>> {
+    let parse = || -> Result<Module> {
+        let mut config = ModuleConfig::new();
+        config.generate_name_section(keep_names).generate_producers_section(false).function_order(order);
+        let mut module = config.parse(bound)?;
+        module.customs = Default::default();
+        panics::cut(&mut module);
+        Ok(module)
     };
-    let imported = first
-        .imports
-        .iter()
-        .filter_map(|import| if let ImportKind::Function(id) = import.kind { Some(id) } else { None });
-    let mut kept = reach::reach(&first, exported(true).chain(first.start).collect(), &is_late);
-    kept.extend(imported);
-    // What was exported for an earlier part needs a stub, but need not stay.
-    let mut entries: BTreeSet<FunctionId> = exported(true).chain(exported(false)).collect();
-    entries.extend(reach::slots(&first).into_iter().map(|(_, id)| id));
-    entries.extend(kept.iter().flat_map(|&id| reach::mentions(&first, id).calls));
-    // The two modules have different ids, but list their functions in the same order.
-    let is_kept: Vec<bool> = first.funcs.iter().map(|function| kept.contains(&function.id())).collect();
-    let is_entry = |function: &walrus::Function| entries.contains(&function.id()) && !kept.contains(&function.id());
-    let is_entry: Vec<bool> = first.funcs.iter().map(is_entry).collect();
+    let (mut first, pointers) = (parse()?, Pointers::of(linked)?);
+    let graph = Graph::of(&first, &pointers);
+    let plan = Plan::of(&graph, parts);
+    let segment = first.data.iter().next().context("the module has no data")?.id();
+    let constants = first.data.get(segment).value.clone();
+    let stays = plan.read_from(None, &graph, &pointers, &constants);
 
-    make_rest(&mut rest, &is_kept, &is_entry);
+    let tables: Vec<_> = (0..parts.len()).map(|part| add_slots(&mut first, &plan, part)).collect();
+    let (items, mut exported) = (shared(&first), BTreeMap::new());
+    let mut modules = Vec::new();
+    for part in 0..parts.len() {
+        let mut module = parse()?;
+        make_part(&mut module, &plan, part, parts.len());
+        let is_read = plan.read_from(Some(part), &graph, &pointers, &constants);
+        let moves: Vec<bool> = is_read.iter().zip(&stays).map(|(is_read, stays)| *is_read && !stays).collect();
+        add_constants(&mut module, pointers.constants.start, &constants, &moves)?;
+        walrus::passes::gc::run(&mut module);
+        for import in module.imports.iter() {
+            exported.insert(import.name.parse::<usize>()?, String::new());
+        }
+        modules.push(module);
+    }
     // Names that count up compress to almost nothing.
-    let rename = |(number, import): (usize, &mut walrus::Import)| {
-        (std::mem::replace(&mut import.name, format!("{part}.{number}")), import.name.clone())
-    };
-    let wanted = rest.imports.iter_mut().enumerate().map(rename).collect();
-    make_first(&mut first, part, &is_entry, &wanted)?;
-    Ok((first.emit_wasm(), rest.emit_wasm()))
+    for (number, (item, name)) in exported.iter_mut().enumerate() {
+        *name = number.to_string();
+        first.exports.add(name, items[*item]);
+    }
+    for import in modules.iter_mut().flat_map(|module| module.imports.iter_mut()) {
+        import.name = exported[&import.name.parse()?].clone();
+    }
+    for (part, (table, entries)) in tables.into_iter().enumerate() {
+        leave_stubs(&mut first, part, table, entries)?;
+    }
+    let bytes = first.data.get_mut(segment).value.iter_mut();
+    bytes.zip(stays).filter(|(_, stays)| !stays).for_each(|(byte, _)| *byte = 0);
+    walrus::passes::gc::run(&mut first);
+    Ok([first].into_iter().chain(modules).map(|mut module| module.emit_wasm()).collect())
 }
 
-/// Adds the table of the moved functions that have a stub, and returns it with those functions.
-fn add_slots(module: &mut Module, is_entry: &[bool]) -> (TableId, Vec<FunctionId>) {
-    let entries: Vec<FunctionId> =
-        module.funcs.iter().zip(is_entry).filter(|(_, is)| **is).map(|(function, _)| function.id()).collect();
+/// Puts functions that start with the same kinds of instruction side by side, where they compress better.
+fn order(module: &Module, functions: &mut [FunctionInfo]) {
+    struct Kinds(Vec<u64>);
+    impl Visitor<'_> for Kinds {
+        fn visit_instr(&mut self, instruction: &Instr, _: &InstrLocId) {
+            self.0.push(BuildHasherDefault::<DefaultHasher>::new().hash_one(discriminant(instruction)));
+        }
+    }
+    functions.sort_by_cached_key(|function| {
+        let (body, mut kinds) = (module.funcs.get(function.id()).kind.unwrap_local(), Kinds(Vec::new()));
+        dfs_in_order(&mut kinds, body, body.entry_block());
+        kinds.0
+    });
+}
+
+/// Adds the table of a part's functions that have a stub, and returns it with those functions.
+fn add_slots(module: &mut Module, plan: &Plan, part: usize) -> (TableId, Vec<FunctionId>) {
+    let is_entry = |id: &FunctionId| plan.homes[id.index()] == Some(part) && plan.entries.contains(&id.index());
+    let entries: Vec<FunctionId> = module.funcs.iter().map(|function| function.id()).filter(is_entry).collect();
     (module.tables.add_local(false, entries.len() as u64, None, RefType::FUNCREF), entries)
 }
 
-/// Everything that the parts could share, each with a name that is the same in both.
-fn shared(module: &Module) -> Vec<(String, ExportItem)> {
+/// Everything that the parts could share, in an order that is the same in all.
+fn shared(module: &Module) -> Vec<ExportItem> {
     let functions = module.funcs.iter().map(|function| ExportItem::Function(function.id()));
     let tables = module.tables.iter().map(|table| ExportItem::Table(table.id()));
     let memories = module.memories.iter().map(|memory| ExportItem::Memory(memory.id()));
     let globals = module.globals.iter().map(|global| ExportItem::Global(global.id()));
-    functions
-        .chain(tables)
-        .chain(memories)
-        .chain(globals)
-        .enumerate()
-        .map(|(index, item)| (index.to_string(), item))
-        .collect()
+    functions.chain(tables).chain(memories).chain(globals).collect()
 }
 
-fn make_rest(module: &mut Module, is_kept: &[bool], is_entry: &[bool]) {
+/// Leaves in `module` the functions of one of `count` parts, and imports all else by its place in [`shared`].
+fn make_part(module: &mut Module, plan: &Plan, part: usize, count: usize) {
     module.start = None;
     (module.imports, module.exports, module.data, module.elements) = Default::default();
     module.memories.iter_mut().for_each(|memory| memory.data_segments.clear());
     module.tables.iter_mut().for_each(|table| table.elem_segments.clear());
-    let (table, entries) = add_slots(module, is_entry);
-    for (index, (name, item)) in shared(module).into_iter().enumerate() {
-        let mut import = |kind: ImportKind| module.imports.add(FIRST, &name, kind);
+    let mut tables: Vec<_> = (0..count).map(|part| add_slots(module, plan, part)).collect();
+    let (table, entries) = tables.swap_remove(part);
+    for (index, item) in shared(module).into_iter().enumerate() {
+        let mut import = |kind: ImportKind| module.imports.add(FIRST, &index.to_string(), kind);
         match item {
-            ExportItem::Function(id) if is_kept[index] => {
+            ExportItem::Function(id) if plan.homes[index] != Some(part) => {
                 let function = module.funcs.get_mut(id);
                 function.kind = FunctionKind::Import(ImportedFunction { import: import(id.into()), ty: function.ty() });
             }
@@ -93,18 +131,28 @@ fn make_rest(module: &mut Module, is_kept: &[bool], is_entry: &[bool]) {
             _ => {}
         }
     }
-    let offset = ConstExpr::Value(walrus::ir::Value::I32(0));
+    let offset = ConstExpr::Value(Value::I32(0));
     let slots = module.elements.add(ElementKind::Active { table, offset }, ElementItems::Functions(entries));
     module.tables.get_mut(table).elem_segments.insert(slots);
-    walrus::passes::gc::run(module);
 }
 
-fn make_first(module: &mut Module, part: usize, is_entry: &[bool], wanted: &BTreeMap<String, String>) -> Result<()> {
-    let load = module.exports.get_func(LOAD)?;
-    let (table, entries) = add_slots(module, is_entry);
-    for (name, item) in shared(module) {
-        wanted.get(&name).map(|name| module.exports.add(name, item));
+/// Has a part write those of the `constants` that move with it.
+fn add_constants(module: &mut Module, mut address: u32, mut constants: &[u8], moves: &[bool]) -> Result<()> {
+    let memory = module.get_memory_id()?;
+    for run in moves.chunk_by(bool::eq) {
+        let bytes;
+        (bytes, constants) = constants.split_at(run.len());
+        if run[0] {
+            let offset = ConstExpr::Value(Value::I32(address as i32));
+            module.data.add(DataKind::Active { memory, offset }, bytes.to_vec());
+        }
+        address += run.len() as u32;
     }
+    Ok(())
+}
+
+fn leave_stubs(module: &mut Module, part: usize, table: TableId, entries: Vec<FunctionId>) -> Result<()> {
+    let load = module.exports.get_func(LOAD)?;
     for (slot, id) in entries.into_iter().enumerate() {
         let signature = module.funcs.get(id).ty();
         let (parameters, results) = module.types.params_results(signature);
@@ -115,8 +163,9 @@ fn make_first(module: &mut Module, part: usize, is_entry: &[bool], wanted: &BTre
         body.i32_const(part as i32).call(load);
         arguments.iter().for_each(|&argument| _ = body.local_get(argument));
         body.i32_const(slot as i32).call_indirect(signature, table);
-        module.funcs.get_mut(id).kind = FunctionKind::Local(stub.local_func(arguments));
+        let function = module.funcs.get_mut(id);
+        (function.kind, function.name) =
+            (FunctionKind::Local(stub.local_func(arguments)), function.name.take().map(|name| format!("~{name}")));
     }
-    walrus::passes::gc::run(module);
     Ok(())
 }

@@ -43,7 +43,6 @@ pub struct State {
     across: RwSignal<Range<f64>>,
     narrow: RwSignal<bool>,
     pub window: RwSignal<Window>,
-    fetching: StoredValue<bool>,
 }
 
 impl std::ops::Deref for Grid {
@@ -71,7 +70,6 @@ impl Grid {
             across: RwSignal::new(0.0..2400.0),
             narrow: RwSignal::default(),
             window: RwSignal::default(),
-            fetching: StoredValue::default(),
         })));
         Effect::new(move || {
             store.transaction.track();
@@ -97,8 +95,8 @@ impl Grid {
         let wanted = Memo::new(move |_| (grid.request(), store.edition.get()));
         Effect::new(move || {
             wanted.track();
-            if !grid.fetching.get_value() {
-                grid.fetching.set_value(true);
+            if !store.awaits_rows.get_value() {
+                store.awaits_rows.set_value(true);
                 spawn(grid.fetch(wanted));
             }
         });
@@ -112,7 +110,7 @@ impl Grid {
             let (request, _) = asked.insert(next).clone();
             self.window.try_set(self.store.ask(request).await.unwrap_or_default());
         }
-        self.fetching.try_set_value(false);
+        self.store.awaits_rows.set_value(false);
     }
 
     fn request(self) -> Rows {

@@ -1,0 +1,72 @@
+// All that a browser asks for before it shows a first table, in every way to come to one.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { brotliCompressSync } from "node:zlib";
+import { choose, paste } from "./support/screen.js";
+import { example, serveFolder, SITE, workbenchTest } from "./support/workbench.js";
+
+const EXAMPLES = { "Invoices (JSON)": "invoices.json", "Orders (XML)": "orders.xml" };
+
+const sizes = {};
+const size = (name) => (sizes[name] ??= brotliCompressSync(readFileSync(join(SITE, name))).length);
+const total = (names) => names.reduce((sum, name) => sum + size(name), 0);
+
+/** Runs in the page. Notes when the first frame with a cell in it is drawn. */
+function watchForTable() {
+  const root = document.querySelector("pleach-reader")?.shadowRoot ?? document;
+  if (root.querySelector("[role=gridcell]")) window.tableShown = Date.now();
+  else requestAnimationFrame(watchForTable);
+}
+
+/** `visit` gets a page, the address of a site that the browser has never seen, and that of one for preparations. */
+function budgetTest(name, visit) {
+  const body = async (page, usedSite, t) => {
+    const site = await serveFolder(SITE);
+    t.after(site.close);
+    await page.addInitScript(watchForTable);
+    await visit(page, site.url, usedSite);
+    const shown = await (await page.waitForFunction(() => window.tableShown)).jsonValue();
+    const names = site.requests.filter(({ time }) => time <= shown).map(({ name }) => name);
+    t.diagnostic(`${total(names)} bytes, with ${names.filter((name) => name.endsWith(".wasm")).join(" ")}`);
+    assert.ok(total(names) <= 600_000, `${total(names)} bytes in ${names}`);
+  };
+  // Only a release build is split and small.
+  if (!SITE.endsWith("quick")) workbenchTest(`${name} comes within the budget`, body, { open: false });
+}
+
+/** Opens a page of `html` beside the site's own files. */
+async function host(page, site, html) {
+  const body = `<!doctype html><link rel="icon" href="data:,"><script type="module" src="pleach.js"></script>${html}`;
+  await page.route(`${site}host.html`, (route) => route.fulfill({ contentType: "text/html; charset=utf-8", body }));
+  await page.goto(`${site}host.html`);
+}
+
+test("the loader comes within its budget", () => assert.ok(total(["pleach.js", "engine.js"]) <= 5000));
+
+for (const [label, file] of Object.entries(EXAMPLES)) {
+  for (const mode of ["read-only", "editable"]) {
+    const element = (content) => `<pleach-reader src="examples/${file}" ${mode}>${content}</pleach-reader>`;
+    budgetTest(`${file}, ${mode} and detected,`, (page, site) => host(page, site, element("")));
+    budgetTest(`${file}, ${mode} with a definition,`, async (page, site, usedSite) => {
+      await host(page, usedSite, "");
+      const definition = await page.evaluate(async (text) => (await import("./pleach.js")).detect(text), await example(file));
+      await host(page, site, element(`<script type="application/toml">${definition}</script>`));
+    });
+  }
+  budgetTest(`${file} from the workbench's examples`, async (page, site) => {
+    await page.goto(site);
+    await choose(page, "Examples", label);
+  });
+  budgetTest(`${file} pasted into the workbench`, async (page, site) => {
+    await page.goto(site);
+    await paste(page, await example(file));
+  });
+  budgetTest(`${file} from a reader's link to the workbench`, async (page, site, usedSite) => {
+    await host(page, usedSite, `<pleach-reader src="examples/${file}"></pleach-reader>`);
+    const link = page.getByRole("link", { name: "Open in the workbench" }).and(page.locator("[href*='#']"));
+    await page.goto(site + new URL(await link.getAttribute("href")).hash);
+  });
+}
