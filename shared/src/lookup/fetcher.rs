@@ -13,7 +13,7 @@ use super::{Estimate, Replies};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::input::Document;
 use crate::service::behaviour::RateLimit;
-use crate::service::{Dialect, Flaws, LoneReply, Pages, Paging, PagingKind, Request, Transport};
+use crate::service::{Dialect, Flaw, Flaws, LoneReply, Pages, Paging, PagingKind, Remark, Request, Transport};
 
 /// How many requests are sent at once to a service that sets no limit.
 const CONCURRENT: u32 = 8;
@@ -71,6 +71,19 @@ impl Fetcher {
         Ok(Route { dialect: &self.dialects[behaviour], fetcher: self, target, transport })
     }
 
+    /// Minds a message that stands alone in `pages`, which had nothing that `target` looks for.
+    pub fn heed_miss(&self, target: &Target, pages: &[Document]) -> Result<()> {
+        match pages.first().filter(|_| target.not_found != Some(200)).and_then(Remark::of) {
+            Some(Remark { said, has_code: true }) => Err(Diagnostic::error(said)
+                .with_remedy("if this is how the service says \"no such record\", set `not_found = 200`")),
+            Some(Remark { said, .. }) => {
+                self.flaws.borrow_mut().count(Flaw::Remark, 1, &said);
+                Ok(())
+            }
+            None => Ok(()),
+        }
+    }
+
     /// What was amiss with the replies that were used.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         self.flaws.borrow().warnings().chain(self.longest.borrow().values().filter_map(LoneReply::doubt)).collect()
@@ -91,6 +104,10 @@ impl<T: Transport> Route<'_, T> {
     pub fn request(&self, value_of: impl Fn(&str) -> Option<String>) -> Result<Request> {
         let missing = |name: &str| Diagnostic::error(format!("there is no value for `%[{name}]`"));
         self.target.request.filled(self.dialect.quotes, &mut |name| value_of(name).ok_or_else(|| missing(name)))
+    }
+
+    pub fn heed_miss(&self, pages: &[Document]) -> Result<()> {
+        self.fetcher.heed_miss(self.target, pages)
     }
 
     /// Runs as many `jobs` at once as the behaviour allows, and gives their results in order. One failure ends all.
@@ -153,7 +170,8 @@ impl<T: Transport> Route<'_, T> {
                     let page = pages.next(self.transport).await;
                     self.fetcher.flaws.borrow_mut().add(&pages.take_flaws());
                     entry.lone_reply = pages.lone_reply().cloned();
-                    entry.is_absent = shown == 0 && key.not_found.is_some() && pages.status() == key.not_found;
+                    let lacks_data = shown == 0 && !matches!(page, Ok(Some(_)));
+                    entry.is_absent = lacks_data && key.not_found.is_some() && pages.status() == key.not_found;
                     if !entry.is_absent {
                         entry.documents.extend(page.map_err(|error| explained(error, pages.status()))?);
                     }

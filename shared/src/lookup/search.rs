@@ -40,6 +40,8 @@ impl Search {
         let mut search = Self { answers: vec![Answer::Nothing; questions.len()], pages: Vec::new() };
         if route.pages(request, caller, &mut |page| search.look_in(page, call, questions)).await? == Ending::Held {
             search.open().for_each(|(_, answer)| *answer = Answer::Held);
+        } else if search.answers.iter().all(|answer| matches!(answer, Answer::Nothing)) {
+            route.heed_miss(&search.pages)?;
         }
         Ok(search)
     }

@@ -7,7 +7,7 @@ use crate::detect;
 use crate::diagnostic::{Diagnostic, Result, Severity, quoted};
 use crate::input::Document;
 use crate::path::{OwnedTree, diagnose};
-use crate::service::Complaint;
+use crate::service::{Complaint, Remark};
 use crate::summary::{Summary, Survey};
 
 /// How much of a run's input is read again to explain a field or a child transaction.
@@ -89,15 +89,19 @@ pub(super) fn check_empty(
 /// A script that saves a service's reply also saves its errors, and many of those come with an empty list.
 #[inline(never)]
 fn refuse_error_reply(definition: &Definition, document: &Document) -> Result<()> {
+    const MEND: &str = "mend the request and fetch it again; to read the error itself, start at the top";
     if document.size() > SAMPLE_BYTES {
         return Ok(());
+    }
+    if let Some(Remark { said, has_code: true }) = Remark::of(document) {
+        return Err(Diagnostic::error(format!("there are no records: {said}")).with_remedy(MEND));
     }
     let reply = OwnedTree::parse(definition.format, &document.name, document.text()?)?;
     match Complaint::of(reply.tree(), definition.format, Some(&definition.entry_point)) {
         Some(Complaint { message, is_of_a_resource: false, .. }) => {
             let words = if message.is_empty() { message } else { format!(": {message}") };
             Err(Diagnostic::error(format!("{} has no records, and reports an error{words}", quoted(&document.name)))
-                .with_remedy("mend the request and fetch it again; to read the error itself, start at the top"))
+                .with_remedy(MEND))
         }
         _ => Ok(()),
     }

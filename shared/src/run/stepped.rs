@@ -144,7 +144,11 @@ impl Stepped {
                 }
                 (Ending::Finished, Some(sample)) => sample.replies.extend_from_slice(pages),
                 (Ending::Finished, None) => {
-                    pages.iter().try_for_each(|page| self.read(page, id, chunk)).map_err(|error| failed(id, error))?
+                    let before = chunk.tables[self.table()].batch.len();
+                    let outcome = pages.iter().try_for_each(|page| self.read(page, id, chunk));
+                    let is_miss = chunk.tables[self.table()].batch.len() == before;
+                    let heeded = if is_miss { context.fetcher.heed_miss(&self.target, pages) } else { Ok(()) };
+                    heeded.and(outcome).map_err(|error| failed(id, error))?;
                 }
             }
         }

@@ -8,9 +8,10 @@ use crate::path::{Member, Node, Tree};
 /// Members that go on with the envelope.
 const WRAPPERS: [&str; 4] = ["meta", "metadata", "response", "header"];
 /// Members that tell how a request went, and are not what it asked for.
-const REPORTS: [&str; 8] = ["status", "statuscode", "code", "ok", "success", "requestid", "timestamp", "meta"];
+pub(super) const REPORTS: [&str; 10] =
+    ["ack", "time", "status", "statuscode", "code", "ok", "success", "requestid", "timestamp", "meta"];
 /// What services put under `error` when there is none.
-const ALL_WELL: [&str; 8] = ["", "false", "0", "200", "ok", "none", "success", "noerror"];
+pub(super) const ALL_WELL: [&str; 8] = ["", "false", "0", "200", "ok", "none", "success", "noerror"];
 /// Flags with which a search says that it gave up: GitHub's, Elasticsearch's and Google Drive's.
 const CUT_SHORT: [&str; 3] = ["incompleteresults", "timedout", "incompletesearch"];
 const MAX_DEPTH: usize = 4;
@@ -42,11 +43,11 @@ impl Complaint {
         };
         let is_cut_short = |member: &Member| is_named(member, &CUT_SHORT) && text_is(member, &["true"]);
         let complains = |member: &Member| match simplified(member.name).as_str() {
-            "error" | "errors" | "errormessage" | "errormessages" => {
+            "error" | "errors" | "errormessage" | "errormessages" | "fault" => {
                 !is_data(member) && member.nodes.iter().any(|node| says_something(tree, *node, 0))
             }
-            "status" | "statuscode" => {
-                text_is(member, &["error", "fail"])
+            "status" | "statuscode" | "ack" => {
+                text_is(member, &["error", "fail", "failure"])
                     || !member.is_list && member.nodes.iter().any(|node| is_http_error(tree, *node))
             }
             "ok" | "success" => text_is(member, &["false"]),
@@ -64,7 +65,7 @@ impl Complaint {
     }
 }
 
-fn is_named(member: &Member, names: &[&str]) -> bool {
+pub(super) fn is_named(member: &Member, names: &[&str]) -> bool {
     names.contains(&simplified(member.name).as_str())
 }
 
@@ -72,7 +73,7 @@ fn has_id(members: &[Member]) -> bool {
     members.iter().any(|member| is_named(member, &["id"]))
 }
 
-fn reads(tree: &Tree, node: Node, words: &[&str]) -> bool {
+pub(super) fn reads(tree: &Tree, node: Node, words: &[&str]) -> bool {
     tree.plain_text(node).is_some_and(|text| words.contains(&text.to_lowercase().replace([' ', '_'], "").as_str()))
 }
 

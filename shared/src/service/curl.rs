@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 
-use super::behaviour::{Auth, AuthKind, Secret, is_secret_name};
+use super::behaviour::{Auth, AuthKind, Secret, is_secret};
 use super::redact::Redactor;
 use super::template::encoded;
 use super::{Behaviour, Method, is_absolute, query};
@@ -184,7 +184,7 @@ impl Command {
             source.body = Some(self.data.join("&"));
         }
         let secret = |pair: &str| {
-            pair.split_once('=').is_some_and(|(name, value)| is_secret_name(name) && !value.starts_with("%["))
+            pair.split_once('=').is_some_and(|(name, value)| is_secret(name, value) && !value.starts_with("%["))
         };
         if let Some((name, value)) = pairs.iter().find(|pair| secret(pair)).and_then(|pair| pair.split_once('='))
             && behaviour.auth.is_none()

@@ -11,14 +11,17 @@ use crate::path::{Member, OwnedTree, Path, Role, Tree};
 const MAX_PARSED: u64 = 1 << 20;
 const MAX_SHOWN: usize = 400;
 /// The names under which services give a cause, in the order shown.
-const WORDS: [&str; 12] = [
+const WORDS: [&str; 15] = [
     "error",
     "errors",
     "errorcode",
+    "fault",
     "title",
     "faultstring",
     "message",
     "msg",
+    "shortmessage",
+    "longmessage",
     "errormessage",
     "errormessages",
     "errordescription",

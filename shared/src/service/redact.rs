@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use percent_encoding::percent_decode_str;
 
-use super::behaviour::is_secret_name;
+use super::behaviour::{is_secret, is_secret_name};
 use super::template::{encoded, json_string};
 use super::trace::Exchange;
 use super::{Request, query};
@@ -58,7 +58,7 @@ impl Redactor {
     pub fn with_those_of(&self, request: &Request) -> Self {
         let mut wider = self.clone();
         request.headers.iter().filter(|(name, _)| is_secret_name(name)).for_each(|(_, value)| wider.add_header(value));
-        for (_, value) in query::pairs(query::of(&request.url)).filter(|(name, _)| is_secret_name(name)) {
+        for (_, value) in query::pairs(query::of(&request.url)).filter(|(name, value)| is_secret(name, value)) {
             wider.add(&percent_decode_str(value).decode_utf8_lossy());
         }
         wider
@@ -119,24 +119,41 @@ fn replaced<'a>(text: &str, secrets: impl Iterator<Item = &'a str>) -> String {
 
 /// Puts what `replacement` gives for a secret's name and value in place of that value, unless that is a placeholder.
 ///
-/// It finds `name=value`, `name="value"`, `"name": "value"` and `<name>value<`.
+/// It finds `name=value`, `name="value"`, `"name": "value"` and `<name …>value<`.
 pub(crate) fn by_name(text: &str, replacement: &mut dyn FnMut(&str, &str) -> String) -> String {
     let in_name = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
     let (mut shown, mut rest) = (String::with_capacity(text.len()), text);
+    let mut opens_element = false;
     while let Some(start) = rest.find(in_name) {
+        // An element's name may come after a prefix.
+        opens_element = rest[..start].ends_with('<') || opens_element && &rest[..start] == ":";
         let end = rest[start..].find(|c| !in_name(c)).map_or(rest.len(), |length| start + length);
         let (name, after) = (&rest[start..end], &rest[end..]);
         shown.push_str(&rest[..end]);
         rest = after;
-        if let Some((lead, length)) = is_secret_name(name).then(|| value_in(after)).flatten()
-            && length > 0
-            && !after[lead..].starts_with("%[")
+        let find = || if opens_element { content_in(after) } else { value_in(after) };
+        if let Some((lead, length)) = (is_secret_name(name) || name == "code").then(find).flatten()
+            && let value = &after[lead..lead + length]
+            && is_secret(name, value)
+            && !value.is_empty()
+            && !value.starts_with("%[")
         {
-            shown.extend([&after[..lead], &replacement(name, &after[lead..lead + length])]);
+            // An element's attributes may hold more.
+            shown += &by_name(&after[..lead], replacement);
+            shown += &replacement(name, value);
             rest = &after[lead + length..];
         }
     }
     shown + rest
+}
+
+/// Where an element's text starts in what follows its name, and its length.
+fn content_in(after: &str) -> Option<(usize, usize)> {
+    let (tag, rest) = after.split_at(after.find(['<', '>'])?);
+    let is_whole_name = tag.is_empty() || tag.starts_with(char::is_whitespace);
+    let content = rest.strip_prefix('>').filter(|_| is_whole_name && !tag.ends_with('/'))?.trim_start();
+    let (content, end) = content.strip_prefix("<![CDATA[").map_or((content, "<"), |inner| (inner, "]]>"));
+    Some((after.len() - content.len(), content.split(end).next()?.trim_end().len()))
 }
 
 /// Where the value starts in the text after a name, and its length.
@@ -145,8 +162,7 @@ fn value_in(after: &str) -> Option<(usize, usize)> {
     let (value, ends): (&str, &[char]) = match colon.or(after.strip_prefix('=')).map(str::trim_start) {
         Some(value) if value.starts_with('"') => (&value[1..], &['"']),
         Some(_) if colon.is_none() => (&after[1..], &['&', '"', '\'', '>', '<', ' ', '\n', '\\', '#']),
-        Some(_) => return None,
-        None => (after.strip_prefix('>').filter(|value| !value.starts_with(char::is_whitespace))?, &['<']),
+        _ => return None,
     };
     let mut escaped = false;
     let length = value.find(|c| {

@@ -143,3 +143,24 @@ fn a_definition_takes_a_source_without_its_secrets() {
     assert_eq!(kept.url.unwrap(), "https://example.com/a?api_key=%[api_key]&pageToken=1&token=%[Own]");
     assert_eq!(kept.body.unwrap(), r#"{"password": "%[password]", "user": "me"}"#);
 }
+
+#[test]
+fn a_secret_is_found_wherever_a_body_has_it() {
+    let function_key = format!("a=1&code={}", "hidden01".repeat(5));
+    let cases = [
+        (r#"<w:Password Type="t">hidden</w:Password>after"#, r#"<w:Password Type="t">%[Password]</w:Password>after"#),
+        ("<Password>\n hidden\n</Password>", "<Password>\n %[Password]\n</Password>"),
+        ("<Password><![CDATA[<hidden]]></Password>", "<Password><![CDATA[%[Password]]]></Password>"),
+        (r#"<Token secret="hidden">hidden</Token>"#, r#"<Token secret="%[secret]">%[Token]</Token>"#),
+        (
+            r#"<Auth key="hidden"><User>me</User></Auth><Token a="1"/>x"#,
+            r#"<Auth key="%[key]"><User>me</User></Auth><Token a="1"/>x"#,
+        ),
+        (r#"{"transactionKey":"hidden","code":"GB"}"#, r#"{"transactionKey":"%[transactionKey]","code":"GB"}"#),
+        ("consumer_key=hidden&code=GB", "consumer_key=%[consumer_key]&code=GB"),
+        (&function_key, "a=1&code=%[code]"),
+    ];
+    for (typed, kept) in cases {
+        assert_eq!(Source { body: Some(typed.into()), ..Source::default() }.without_secrets().0.body.unwrap(), kept);
+    }
+}

@@ -17,6 +17,7 @@ async fn an_error_in_place_of_records_fails_on_any_page() {
         (200, r#"{"items":null,"status":"error","message":"quota"}"#, "quota"),
         (200, r#"{"items":[],"statusCode":"503","message":"resting"}"#, "resting"),
         (200, r#"{"items":[],"meta":{"status":429,"msg":"slow"}}"#, "slow"),
+        (200, r#"{"Fault":{"Error":[{"Message":"Throttled"}],"type":"SystemFault"},"time":"now"}"#, "Throttled"),
         (200, r#"{"items":[],"success":false}"#, r#""success":false"#),
         (200, r#"{"items":[],"incomplete_results":true}"#, "incomplete_results"),
         (202, r#"{"items":[]}"#, "answered 202"),
@@ -31,6 +32,25 @@ async fn an_error_in_place_of_records_fails_on_any_page() {
         }
     }
     assert_has(&failure(read("", |_| ok("<R><Error>Too busy</Error><Orders/></R>")).await.0), &["Too busy"]);
+}
+
+#[tokio::test]
+async fn a_later_page_without_the_list_ends_a_read_only_if_it_says_nothing_new() {
+    let cases = [
+        (r#"{"Note":"Five calls a minute"}"#, false),
+        (r#"{"at":"noon","problems":{"first":"busy"}}"#, false),
+        (r#"{"at":"noon","warnings":["busy"]}"#, false),
+        (r#"{"at":"noon","result":{}}"#, true),
+        (r#"{"at":"noon","result":{"count":0},"last":true,"previous":"https://example.com/1"}"#, true),
+        (r#"{"result":{"items":[]},"hint":"that was all"}"#, true),
+    ];
+    for (last, is_the_end) in cases {
+        let mock = Mock::start(move |seen| {
+            if seen.index == 0 { ok(json!({ "at": "ten", "result": { "items": page(seen) } })) } else { ok(last) }
+        });
+        let outcome = Bench::new(&mock, &format!("paging = {PAGE}")).read("/a").await;
+        assert_eq!(outcome.is_ok(), is_the_end, "{last}");
+    }
 }
 
 #[tokio::test]

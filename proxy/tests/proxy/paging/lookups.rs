@@ -78,3 +78,27 @@ async fn a_line_in_an_xml_reply_ends_as_it_does_in_a_document() {
     .await;
     assert_eq!(found.unwrap().0, "w\n&\nx\ny\rz");
 }
+
+#[tokio::test]
+async fn a_message_in_place_of_data_is_not_a_miss() {
+    let service: Service = |seen| {
+        ok(match seen.number("n") {
+            1 => json!({ "results": records(1, 1, 9) }),
+            2 => json!({ "code": 1002, "message": "Rate limit exceeded" }),
+            3 => json!({ "Note": "Five calls a minute" }),
+            4 => json!({ "code": 0, "message": "success", "results": null }),
+            _ => json!({ "code": 17, "message": "Order not found" }),
+        })
+    };
+    let lookup = format!("{}\n{BY_ID}", LOOKUP.replace("/a", "/a?n=%[1]"));
+    for rest in [&lookup, STEPPED] {
+        assert_has(&failure(run(rest, &[1, 2], service).await), &["n=2 says `Rate limit exceeded`", "not_found = 200"]);
+        assert_has(&run(rest, &[1, 3], service).await.unwrap().1, &["in place of data", "Five calls a minute"]);
+        for (rest, numbers) in [(rest, [1, 4, 5]), (&format!("{rest}\nnot_found = 200"), [1, 2, 3])] {
+            let (cells, said) = run(rest, &numbers, service).await.unwrap();
+            assert!(cells.contains("record-1") && !said.contains("says"), "{said}");
+        }
+    }
+    let wanted = lookup.replace(BY_ID, "return_path = '/message'");
+    assert_eq!(run(&wanted, &[2], service).await.unwrap().0, "Rate limit exceeded");
+}

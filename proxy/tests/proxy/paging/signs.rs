@@ -74,6 +74,21 @@ async fn with_no_pager_the_one_that_fits_is_named_and_works() {
         }),
         (PAGE, |seen| ok(page(seen)).header("X-WP-Total", 7).header("X-WP-TotalPages", 3)),
         (PAGE, |seen| ok(page(seen)).header("X-Total-Pages", 3)),
+        (r#"{ kind = "page", parameter = "page", has_more = "/page_context/has_more_page" }"#, |seen| {
+            let number = seen.number("page").max(1);
+            ok(json!({ "invoices": page(seen), "page_context": { "page": number, "has_more_page": number < 3 } }))
+        }),
+        (r#"{ kind = "page", parameter = "page", total = "/R/P/TotalNumberOfEntries" }"#, |seen| {
+            let orders =
+                ((seen.number("page").max(1) - 1) * 3..7).take(3).map(|n| format!("<Order>record-{n}</Order>"));
+            let counts = "<TotalNumberOfPages>3</TotalNumberOfPages><TotalNumberOfEntries>7</TotalNumberOfEntries>";
+            ok(format!("<R><P>{counts}</P><Orders>{}</Orders></R>", orders.collect::<String>()))
+        }),
+        (r#"{ kind = "cursor", parameter = "continuationToken", header = "x-ms-continuationtoken" }"#, |seen| {
+            let start = seen.number("continuationToken");
+            ok(records(start, 3, 7))
+                .header("X-MS-ContinuationToken", next(start).map_or(String::new(), |n| n.to_string()))
+        }),
         (r#"{ kind = "offset", parameter = "offset" }"#, |seen| {
             ok(records(seen.number("offset"), 3, 7)).header("Content-Range", "0-2/7")
         }),
@@ -139,4 +154,28 @@ async fn a_reply_of_a_usual_page_size_is_doubted_until_a_pager_is_set() {
     let hundred: Service = |_| ok(records(0, 100, 100));
     assert_has(&read("", hundred).await.0.unwrap().notes, &["exactly 100 records"]);
     assert_eq!(read(r#"{ kind = "none" }"#, hundred).await.0.unwrap().notes, "");
+}
+
+#[tokio::test]
+async fn more_pages_fail_a_read_even_if_no_pager_fits() {
+    let table: Service = |_| ok(records(0, 3, 7)).header("x-ms-continuation-NextPartitionKey", "a");
+    assert_has(
+        &failure(read("", table).await.0),
+        &["x-ms-continuation-nextpartitionkey", "that the service documents"],
+    );
+}
+
+#[tokio::test]
+async fn a_list_that_goes_on_within_a_record_is_a_warning() {
+    let cases = [
+        (json!({ "lines": { "data": [1], "has_more": true } }), "`has_more`"),
+        (json!({ "lines": { "nodes": [1], "pageInfo": { "hasNextPage": true } } }), "`hasNextPage`"),
+        (json!({ "Lines": [1], "Lines@odata.nextLink": "/more" }), "`@odata.nextLink`"),
+        (json!({ "lines": { "data": [1], "has_more": false }, "text": r#""has_more":true"# }), ""),
+    ];
+    for (record, sign) in cases {
+        let notes =
+            Bench::new(&Mock::start(move |_| ok(json!({ "data": [record, {}] }))), "").read("/a").await.unwrap().notes;
+        assert!(notes.contains(sign) && notes.contains("in 1 record") != sign.is_empty(), "{sign}: {notes}");
+    }
 }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 pub use auth::{Auth, AuthKind, ClientAuth, FollowUp, Grant};
-pub use secret::{Secret, Slot, is_secret_name};
+pub use secret::{Secret, Slot, is_secret, is_secret_name};
 
 use super::{Dialect, Paging, Quotes};
 

@@ -28,7 +28,7 @@ pub struct Slot<'a> {
 
 /// Whether a header or parameter called `name` usually carries a credential.
 pub fn is_secret_name(name: &str) -> bool {
-    const ENDINGS: [&str; 16] = [
+    const ENDINGS: [&str; 25] = [
         "authorization",
         "authentication",
         "cookie",
@@ -41,16 +41,30 @@ pub fn is_secret_name(name: &str) -> bool {
         "secretkey",
         "licensekey",
         "subscriptionkey",
+        "transactionkey",
+        "consumerkey",
+        "clientkey",
+        "authkey",
+        "appkey",
+        "accountkey",
+        "masterkey",
+        "sharedkey",
+        "passphrase",
         "signature",
         "credential",
         "credentials",
         "token",
     ];
-    const WHOLE: [&str; 9] = ["key", "auth", "xauth", "xauthkey", "xfunctionskey", "appid", "appkey", "sig", "pwd"];
+    const WHOLE: [&str; 7] = ["key", "auth", "xauth", "xfunctionskey", "appid", "sig", "pwd"];
     const CURSORS: [&str; 6] = ["page", "next", "skip", "continuation", "delta", "sync"];
     let name = simplified(name);
     WHOLE.contains(&name.as_str())
         || ENDINGS.iter().any(|ending| name.ends_with(ending)) && !CURSORS.iter().any(|word| name.contains(word))
+}
+
+/// Whether a parameter is a credential by its name, or is a `code` as long as the key of an Azure function.
+pub fn is_secret(name: &str, value: &str) -> bool {
+    is_secret_name(name) || name == "code" && value.len() >= 40 && !value.contains(char::is_whitespace)
 }
 
 impl Default for Secret {

@@ -35,8 +35,12 @@ impl Pages {
         if page.has_more == Some(false) || reached_total && page.has_more.is_none() {
             return self.end(url, None).map(|()| None);
         }
-        if page.may_hide_link && self.replies == 1 && !is_empty && !self.has_all() {
-            self.doubt_link(url, page.count)?;
+        if let Some(header) = &page.hidden_header
+            && self.replies == 1
+            && !is_empty
+            && !self.has_all()
+        {
+            self.doubt_header(header, url, page.count)?;
         }
         match self.pager.advance(&self.paging, page, url, is_empty)? {
             Some(next) if !self.asked.contains(&digest(&next)) => Ok(Some(next)),
@@ -60,10 +64,12 @@ impl Pages {
         }
     }
 
-    /// A browser hides the `Link` of another origin unless the service exposes it, which looks just like a last page.
-    fn doubt_link(&mut self, url: &str, count: u64) -> Result<()> {
-        let doubt =
-            format!("the browser shows no `Link` header from {url}, so {} may not be all", counted(count, "record"));
+    /// A browser hides a header from another origin unless the service exposes it, which looks just like a last page.
+    fn doubt_header(&mut self, header: &str, url: &str, count: u64) -> Result<()> {
+        let doubt = format!(
+            "the browser shows no `{header}` header from {url}, so {} may not be all",
+            counted(count, "record")
+        );
         let remedy =
             "give it a behaviour and read it through `pleach serve`, or set the pager `none` if one page is all";
         if is_round(count) || self.paging.size == Some(count) {
@@ -134,10 +140,11 @@ impl Pages {
 
     fn cut_short(&mut self, cause: String, more: Option<&More>) -> Diagnostic {
         let is_another = |paging: &&Paging| {
-            (paging.kind, &paging.parameter, &paging.path)
-                != (self.paging.kind, &self.paging.parameter, &self.paging.path)
+            (paging.kind, &paging.parameter, &paging.path, &paging.header)
+                != (self.paging.kind, &self.paging.parameter, &self.paging.path, &self.paging.header)
         };
-        self.proposal = more.map(|more| &more.paging).filter(is_another).cloned();
+        self.proposal =
+            more.map(|more| &more.paging).filter(|paging| paging.kind != PagingKind::None).filter(is_another).cloned();
         let none = Paging::default();
         Diagnostic::error(cause).with_remedy(match &self.proposal {
             Some(paging) => format!("set `paging = {paging}`, or `paging = {none}` to read one page only"),

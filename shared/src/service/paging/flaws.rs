@@ -6,21 +6,25 @@ use crate::diagnostic::{Diagnostic, counted};
 const USUAL_SIZES: [u64; 10] = [10, 20, 25, 30, 50, 100, 200, 250, 500, 1000];
 
 #[derive(Clone, Copy)]
-pub(super) enum Flaw {
+pub enum Flaw {
     /// A page had an error beside its records.
     Complaint,
     /// A record came again, and was left out.
     DroppedRepeat,
     /// A record seemed to come again, and was kept.
     KeptRepeat,
+    /// A list within a record has pages of its own.
+    ShortChild,
+    /// A reply had a message, and nothing that was asked for.
+    Remark,
 }
 
 /// For each [`Flaw`], its count and its first case.
 #[derive(Default)]
-pub struct Flaws([Option<(u64, String)>; 3]);
+pub struct Flaws([Option<(u64, String)>; 5]);
 
 impl Flaws {
-    pub(super) fn count(&mut self, flaw: Flaw, count: u64, case: &str) {
+    pub fn count(&mut self, flaw: Flaw, count: u64, case: &str) {
         if count > 0 {
             self.0[flaw as usize].get_or_insert_with(|| (0, case.into())).0 += count;
         }
@@ -31,7 +35,8 @@ impl Flaws {
     }
 
     fn each(&self) -> impl Iterator<Item = (Flaw, u64, &str)> {
-        let flaws = [Flaw::Complaint, Flaw::DroppedRepeat, Flaw::KeptRepeat].into_iter();
+        let flaws =
+            [Flaw::Complaint, Flaw::DroppedRepeat, Flaw::KeptRepeat, Flaw::ShortChild, Flaw::Remark].into_iter();
         flaws.filter_map(|flaw| self.0[flaw as usize].as_ref().map(|(count, case)| (flaw, *count, case.as_str())))
     }
 
@@ -42,6 +47,14 @@ impl Flaws {
                 Flaw::Complaint => (
                     format!("{} came with an error beside the data: {case}", counted(count, "page")),
                     "records or values may be missing; the trace shows each reply",
+                ),
+                Flaw::ShortChild => (
+                    format!("a list goes on past what was sent, in {}: such as one with {case}", counted(count, "record")),
+                    "child rows are missing; ask for more of them, or read them from their own URL in a stepped read",
+                ),
+                Flaw::Remark => (
+                    format!("a message came in place of data, for {}: {case}", counted(count, "request")),
+                    "values or rows may be missing; if that means \"no such record\", set `not_found = 200`",
                 ),
                 Flaw::DroppedRepeat => (overlap("one copy is kept"), "a record that was added meanwhile may be missing; ask for a fixed order, such as by id"),
                 Flaw::KeptRepeat => (overlap("both copies are kept"), "ask for a fixed order, such as by id; with the pager's `repeats = \"drop\"`, exact copies are left out"),

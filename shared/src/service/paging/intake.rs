@@ -85,7 +85,11 @@ impl Pages {
         if self.replies == 1 {
             self.extent = page.extent;
         }
-        if is_empty && page.is_message && self.records.is_some() && self.replies > 1 && !self.has_all() {
+        let is_new = |path: &u64| previous.as_ref().is_some_and(|last| !last.wording.contains(path));
+        let is_strange =
+            page.lacks_list && page.next.is_none() && page.has_more.is_none() && page.wording.iter().any(is_new);
+        if is_empty && (page.is_message || is_strange) && self.records.is_some() && self.replies > 1 && !self.has_all()
+        {
             let error = failure::of(request, &reply, &self.dialect);
             return Err(error.with_remedy("if this is how the service ends its pages, set the pager's `records`"));
         }
@@ -109,6 +113,8 @@ impl Pages {
         let mut document = is_wanted.then_some(reply.body);
         if page.count > 0 {
             self.records.clone_from(&page.records);
+            let (count, sign) = page.short_children;
+            self.flaws.count(Flaw::ShortChild, count, &format!("`{sign}`, at {url}"));
             document = document.map(|whole| self.new_part(request, whole, &page)).transpose()?.flatten();
         }
         // Some services give a total of 0 with the empty page after the last.

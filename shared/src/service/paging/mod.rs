@@ -13,7 +13,7 @@ mod signs;
 
 use std::collections::HashSet;
 
-pub use flaws::{Flaws, LoneReply};
+pub use flaws::{Flaw, Flaws, LoneReply};
 pub use settings::{MAX_PAGES, Paging, PagingKind, Repeats};
 
 use super::{Dialect, Request, Transport};

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
 
-use super::signs::{Extent, More, Signs, truth};
+use super::signs::{self, Extent, More, Signs, truth};
 use super::{Paging, PagingKind, link};
 use crate::definition::{Format, Namespaces};
 use crate::diagnostic::{Diagnostic, Result};
@@ -11,7 +11,7 @@ use crate::input::Document;
 use crate::path::{Node, OwnedTree, Path, Role, Tree};
 use crate::service::complaint::Complaint;
 use crate::service::outline::{Outline, simplified};
-use crate::service::{Dialect, Reply, Request, failure};
+use crate::service::{Dialect, Reply, Request, failure, is_absolute};
 
 /// The facts of one page.
 #[derive(Default)]
@@ -27,8 +27,8 @@ pub struct Page {
     pub others: Option<u64>,
     /// The cursor or link to the next page, and whether JSON had it in quotes.
     pub next: Option<(String, bool)>,
-    /// Whether the pager needs a `Link` header that the browser may be keeping back.
-    pub may_hide_link: bool,
+    /// A header that the pager needs, and that the browser may be keeping back.
+    pub hidden_header: Option<String>,
     /// What the pager's `has_more` or `done` says.
     pub has_more: Option<bool>,
     /// What the pager's `total` says.
@@ -44,6 +44,12 @@ pub struct Page {
     pub is_lines: bool,
     /// Whether it has a message where the earlier pages had their list.
     pub is_message: bool,
+    /// Digests of the paths to its lists, and to those of its values that are words.
+    pub wording: Vec<u64>,
+    /// Whether the list of the earlier pages is not even there.
+    pub lacks_list: bool,
+    /// The records in which a list goes on, and one's sign of that.
+    pub short_children: (u64, &'static str),
     /// With no pager, the lists that are empty in every record.
     pub hollow: Vec<String>,
 }
@@ -78,9 +84,13 @@ impl Inspection<'_> {
     pub fn unparsed(&self, reply: &Reply) -> Page {
         let signs = Signs { head: &reply.head, method: self.request.method, outline: None, last_id: None };
         let needs_link = self.paging.kind == PagingKind::LinkHeader;
-        let next = link::next(&reply.head).filter(|_| needs_link).map(|link| (link.into(), true));
-        let may_hide_link = needs_link && reply.head.is_filtered && reply.head.header("link").is_none();
-        Page { next, may_hide_link, more: signs.next_page(), ..Page::default() }
+        let cursor =
+            self.paging.header.as_ref().and_then(|name| reply.head.header(name)).filter(|text| !text.is_empty());
+        let next = link::next(&reply.head).filter(|_| needs_link).or(cursor).map(|next| (next.into(), true));
+        let needed = if needs_link { Some("Link") } else { self.paging.header.as_deref() };
+        let hidden_header =
+            needed.filter(|name| reply.head.is_filtered && reply.head.header(name).is_none()).map(Into::into);
+        Page { next, hidden_header, more: signs.next_page(), ..Page::default() }
     }
 
     pub fn page(&self, reply: &Reply, format: Format) -> Result<Page> {
@@ -113,8 +123,13 @@ impl Inspection<'_> {
             let id = |node| Some(digest_of(("id", tree.first_value(id_path.as_ref()?, node)?.text?)));
             page.count = nodes.len() as u64;
             for node in nodes {
+                let written = tree.written(node);
+                if let Some(sign) = signs::within_record(&written) {
+                    page.short_children.0 += 1;
+                    page.short_children.1 = sign;
+                }
                 // Where keys are data, they are part of the record.
-                let digest = digest_of((tree.key(node), tree.written(node)));
+                let digest = digest_of((tree.key(node), &written));
                 digest.hash(&mut own);
                 page.items.extend((self.paging.kind != PagingKind::None).then(|| Record { digest, id: id(node) }));
             }
@@ -132,6 +147,14 @@ impl Inspection<'_> {
             && outline.lists.is_empty()
             && outline.value(&["error", "errormessage", "message"]).is_some();
 
+        let words = outline.values.iter().filter(|value| is_words(&value.text)).map(|value| &value.path);
+        page.wording = words
+            .chain(outline.lists.iter().filter(|list| !list.items.is_empty()).map(|list| &list.path))
+            .map(digest_of)
+            .collect();
+        page.lacks_list =
+            self.paging.records.is_none() && outline.lists.iter().all(|list| Some(&list.path) != page.records.as_ref());
+
         if let (PagingKind::None, Some(list)) = (self.paging.kind, outline.records()) {
             page.hollow = hollow_lists(tree, &list.items);
         }
@@ -139,7 +162,7 @@ impl Inspection<'_> {
         let flag = |path| Ok::<_, Diagnostic>(value(path)?.and_then(|(text, _)| truth(&text)));
         page.has_more = flag(&self.paging.has_more)?.or(flag(&self.paging.done)?.map(|done| !done));
         page.stated_total = value(&self.paging.total)?.and_then(|(text, _)| text.parse().ok());
-        if matches!(self.paging.kind, PagingKind::Cursor | PagingKind::NextUrl) {
+        if matches!(self.paging.kind, PagingKind::Cursor | PagingKind::NextUrl) && page.next.is_none() {
             page.next = value(&self.paging.path)?.filter(|(text, quoted)| *quoted || text != "false");
         }
         if self.paging.kind == PagingKind::Cursor && page.next.is_none() {
@@ -179,6 +202,11 @@ impl Inspection<'_> {
 
 pub fn digest_of(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+/// Whether `text` is more than a number, a flag or a link, any of which a last page may add.
+fn is_words(text: &str) -> bool {
+    text.contains(char::is_alphabetic) && truth(text).is_none() && !is_absolute(text) && !text.starts_with(['/', '?'])
 }
 
 fn nodes_at(tree: &Tree, path: &Path) -> Vec<Node> {

@@ -31,6 +31,9 @@ pub struct Paging {
     /// Leads to the cursor or the next URL.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    /// The header of a reply that has the cursor or the next URL, in place of a `path`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub header: Option<String>,
     /// Leads to the records that the service counts, where a reply holds several lists.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub records: Option<String>,
@@ -87,7 +90,7 @@ impl Paging {
         use PagingKind::{Cursor, NextUrl, Offset, Page};
         let missing = match self.kind {
             Page | Offset | Cursor if self.parameter.is_none() => "`parameter`, the name under which it is sent",
-            Cursor | NextUrl if self.path.is_none() => "`path`, which leads to it in a reply",
+            Cursor | NextUrl if self.path.is_none() && self.header.is_none() => "`path`, which leads to it in a reply",
             _ if self.size.is_some() && self.size_parameter.is_none() => "`size_parameter` to send its `size`",
             _ if self.max_pages == Some(0) => "a `max_pages` of at least 1",
             _ => return Ok(()),

@@ -23,10 +23,11 @@ macro_rules! setting {
     };
 }
 
-static MAIN: [Setting<Option<Paging>>; 7] = [
+static MAIN: [Setting<Option<Paging>>; 8] = [
     Setting { label: "Paging", control: Choice(&KINDS), place: |paging| Some(paging) },
     setting!("Paging parameter", Short("page"), parameter, SENDING),
     setting!("Path to the next", Short("Such as /meta/next"), path, [Cursor, NextUrl]),
+    setting!("Or its header", Short("Such as X-Next"), header, [Cursor, NextUrl]),
     setting!("Sent in", Choice(&["The query", "The body"]), in_body, SENDING),
     setting!("First value", Short("1, or offset 0"), start, COUNTING),
     setting!("Size parameter", Short("Such as limit"), size_parameter, ANY),

@@ -11,8 +11,8 @@ use crate::service::outline::{Outline, Value, simplified};
 use crate::service::trace::BODY_KEPT;
 use crate::service::{Head, Method, Reply};
 use names::{
-    CURSORS, HAS_MORE, LAST_KEY, LINKS, LOOSE_TOTALS, OFFSETS, PAGE_COUNT_HEADERS, PAGE_COUNTS, PAGES, SIZES, TOTALS,
-    WRAPPERS,
+    CURSORS, HAS_MORE, LAST_KEY, LINKS, LOOSE_TOTALS, OFFSETS, PAGE_COUNT_HEADERS, PAGE_COUNTS, PAGES, SIZES,
+    SURE_PAGE_COUNTS, TOTALS, WITHIN_RECORD, WRAPPERS,
 };
 
 /// Evidence of a further page.
@@ -68,7 +68,7 @@ impl Signs<'_> {
     /// The page's own number. Spring calls it just `number`.
     fn page_number(&self) -> Option<u64> {
         let beside_count = || {
-            let holder = self.number(&PAGE_COUNTS[..2])?.0.holder();
+            let holder = self.number(&PAGE_COUNTS[..SURE_PAGE_COUNTS])?.0.holder();
             self.outline?
                 .values
                 .iter()
@@ -99,7 +99,7 @@ impl Signs<'_> {
     pub fn more_than_one_page(&self) -> Option<More> {
         // A document that lists its own pages counts them too.
         let lists_pages = self.outline?.records().is_some_and(|list| simplified(&list.path).ends_with("pages"));
-        let in_body = || self.in_envelope(&PAGE_COUNTS[..2]).filter(|_| !lists_pages)?.text.parse().ok();
+        let in_body = || self.in_envelope(&PAGE_COUNTS[..SURE_PAGE_COUNTS]).filter(|_| !lists_pages)?.text.parse().ok();
         let count = self.in_header(&PAGE_COUNT_HEADERS).or_else(in_body).filter(|count| *count > 1)?;
         let evidence = format!("is the first of {} pages", grouped(count));
         self.page_number().is_none().then(|| More { evidence, paging: self.by_number() })
@@ -166,6 +166,11 @@ pub fn at_either_end(reply: &Reply) -> bool {
     let text = reply.start() + &String::from_utf8_lossy(&end);
     let names = [&LINKS[..], &CURSORS, &HAS_MORE, &TOTALS, &PAGE_COUNTS, &SIZES, &["offset", LAST_KEY]].concat();
     read.is_err() || text.split(['"', '\'', '<', '>', ':']).any(|word| names.contains(&simplified(word).as_str()))
+}
+
+/// The sign that a list within a record, `written` as JSON, has pages of its own.
+pub fn within_record(written: &str) -> Option<&'static str> {
+    WITHIN_RECORD.iter().find(|(spelling, _)| written.contains(spelling)).map(|(_, name)| *name)
 }
 
 pub fn truth(text: &str) -> Option<bool> {

@@ -22,7 +22,7 @@ pub const CURSORS: [&str; 8] = [
     "nextpagecursor",
 ];
 pub const HAS_MORE: [&str; 6] = ["hasmore", "hasnextpage", "hasnext", "hasmorepages", "morerecords", "istruncated"];
-pub const TOTALS: [&str; 11] = [
+pub const TOTALS: [&str; 12] = [
     "totalitems",
     "totalcount",
     "totalsize",
@@ -30,6 +30,7 @@ pub const TOTALS: [&str; 11] = [
     "totalrecords",
     "totalelements",
     "totalentries",
+    "totalnumberofentries",
     "odatacount",
     "numfound",
     "nbhits",
@@ -38,7 +39,9 @@ pub const TOTALS: [&str; 11] = [
 /// These count the records only beside other paging values; an order has a total too.
 pub const LOOSE_TOTALS: [&str; 3] = ["itemcount", "total", "items"];
 pub const PAGES: [&str; 3] = ["page", "currentpage", "pagenumber"];
-pub const PAGE_COUNTS: [&str; 5] = ["totalpages", "nbpages", "pagecount", "lastpage", "pages"];
+/// The first [`SURE_PAGE_COUNTS`] have no other meaning.
+pub const PAGE_COUNTS: [&str; 6] = ["totalpages", "nbpages", "totalnumberofpages", "pagecount", "lastpage", "pages"];
+pub const SURE_PAGE_COUNTS: usize = 3;
 pub const PAGE_COUNT_HEADERS: [&str; 4] =
     ["x-wp-totalpages", "x-total-pages", "x-page-count", "x-pagination-page-count"];
 /// Objects that hold the values of paging.
@@ -48,3 +51,13 @@ pub const WRAPPERS: [&str; 9] =
 pub const LAST_KEY: &str = "lastevaluatedkey";
 pub const OFFSETS: [&str; 5] = ["offset", "skip", "startat", "startindex", "start"];
 pub const SIZES: [&str; 5] = ["limit", "perpage", "hitsperpage", "pagesize", "maxresults"];
+/// Starts the name of Azure's headers that hold a cursor.
+pub const CONTINUATION: &str = "x-ms-continuation";
+/// As compact JSON spells them within a record, each with the name to show.
+pub const WITHIN_RECORD: [(&str, &str); 5] = [
+    (r#""has_more":true"#, "has_more"),
+    (r#""hasMore":true"#, "hasMore"),
+    (r#""hasNextPage":true"#, "hasNextPage"),
+    (r#"@odata.nextLink":""#, "@odata.nextLink"),
+    (r#""nextRecordsUrl":""#, "nextRecordsUrl"),
+];

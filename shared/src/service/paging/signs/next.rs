@@ -1,6 +1,6 @@
 //! A link, a cursor or a flag that shows a further page.
 
-use super::names::{CURSORS, HAS_MORE, LAST_KEY, LINKS, OFFSETS, PAGE_COUNTS, PAGES};
+use super::names::{CONTINUATION, CURSORS, HAS_MORE, LAST_KEY, LINKS, OFFSETS, PAGE_COUNTS, PAGES};
 use super::{More, Signs, truth};
 use crate::diagnostic::grouped;
 use crate::service::outline::{Value, simplified};
@@ -16,7 +16,12 @@ impl Signs<'_> {
                 paging: Paging::new(PagingKind::LinkHeader),
             });
         }
-        let flag = self.value(&HAS_MORE);
+        if let Some(more) = self.continuation() {
+            return Some(more);
+        }
+        // Such as `HasMoreOrders`.
+        let is_flag = |value: &&Value| value.name.starts_with("hasmore") && truth(&value.text) == Some(true);
+        let flag = self.value(&HAS_MORE).or_else(|| self.outline?.values.iter().find(is_flag));
         if flag.is_some_and(|flag| truth(&flag.text) != Some(true)) {
             return None;
         }
@@ -62,6 +67,22 @@ impl Signs<'_> {
         sign.or_else(|| {
             self.in_envelope(&["next"]).filter(|next| leads_on(next)).map(|next| more(next, self.by_number()))
         })
+    }
+
+    /// A cursor in a header. Only Azure DevOps takes it back as one parameter, so no pager fits the others.
+    fn continuation(&self) -> Option<More> {
+        let mut names =
+            self.head.headers.iter().filter(|(_, value)| !value.is_empty()).map(|(name, _)| name.to_lowercase());
+        let name = names.find(|name| name.starts_with(CONTINUATION))?;
+        let paging = match name.ends_with("token") {
+            true => Paging {
+                parameter: Some("continuationToken".into()),
+                header: Some(name.clone()),
+                ..Paging::new(PagingKind::Cursor)
+            },
+            false => Paging::default(),
+        };
+        Some(More { evidence: format!("has the header `{name}`"), paging })
     }
 
     /// A cursor under an everyday name: `next`, `next.after`, or an `offset` that is no number.
