@@ -1,6 +1,7 @@
 //! Whether a read goes on after a page, and whether it is whole when it stops.
 
-use super::page::{Page, digest_of};
+use super::page::Page;
+use super::records::digest_of;
 use super::signs::More;
 use super::{LoneReply, Pages, Paging, PagingKind};
 use crate::diagnostic::{Diagnostic, Result, counted, grouped};

@@ -49,7 +49,7 @@ impl Flaws {
                     "records or values may be missing; the trace shows each reply",
                 ),
                 Flaw::ShortChild => (
-                    format!("a list goes on past what was sent, in {}: such as one with {case}", counted(count, "record")),
+                    format!("a list goes on past what was sent in {}: see {case}", counted(count, "record")),
                     "child rows are missing; ask for more of them, or read them from their own URL in a stepped read",
                 ),
                 Flaw::Remark => (

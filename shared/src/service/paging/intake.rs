@@ -114,7 +114,7 @@ impl Pages {
         if page.count > 0 {
             self.records.clone_from(&page.records);
             let (count, sign) = page.short_children;
-            self.flaws.count(Flaw::ShortChild, count, &format!("`{sign}`, at {url}"));
+            self.flaws.count(Flaw::ShortChild, count, &format!("`{sign}` in {url}"));
             document = document.map(|whole| self.new_part(request, whole, &page)).transpose()?.flatten();
         }
         // Some services give a total of 0 with the empty page after the last.

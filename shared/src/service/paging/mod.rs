@@ -8,6 +8,7 @@ mod overlap;
 mod page;
 mod pager;
 mod parameter;
+mod records;
 mod settings;
 mod signs;
 

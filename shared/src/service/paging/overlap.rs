@@ -5,7 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Repeats;
-use super::page::Record;
+use super::records::Record;
 use crate::diagnostic::{Diagnostic, Result, counted};
 
 /// At least this many of the latest records are remembered, and at most twice as many, so memory stays flat.

@@ -1,16 +1,16 @@
 //! What one reply tells a pager.
 
-use std::collections::{BTreeSet, HashSet};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash, Hasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::records::{Record, digest_of, hollow_lists, id_step, nodes_at};
 use super::signs::{self, Extent, More, Signs, truth};
 use super::{Paging, PagingKind, link};
 use crate::definition::{Format, Namespaces};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::input::Document;
-use crate::path::{Node, OwnedTree, Path, Role, Tree};
+use crate::path::{Node, OwnedTree, Path, Role};
 use crate::service::complaint::Complaint;
-use crate::service::outline::{Outline, simplified};
+use crate::service::outline::Outline;
 use crate::service::{Dialect, Reply, Request, failure, is_absolute};
 
 /// The facts of one page.
@@ -52,19 +52,6 @@ pub struct Page {
     pub short_children: (u64, &'static str),
     /// With no pager, the lists that are empty in every record.
     pub hollow: Vec<String>,
-}
-
-/// Digests of one record.
-pub struct Record {
-    pub digest: u64,
-    /// That of its own id, if it has one.
-    pub id: Option<u64>,
-}
-
-impl Record {
-    pub fn identity(&self) -> u64 {
-        self.id.unwrap_or(self.digest)
-    }
 }
 
 /// What is known before a reply is looked at.
@@ -200,41 +187,7 @@ impl Inspection<'_> {
     }
 }
 
-pub fn digest_of(value: impl Hash) -> u64 {
-    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
-}
-
 /// Whether `text` is more than a number, a flag or a link, any of which a last page may add.
 fn is_words(text: &str) -> bool {
     text.contains(char::is_alphabetic) && truth(text).is_none() && !is_absolute(text) && !text.starts_with(['/', '?'])
-}
-
-fn nodes_at(tree: &Tree, path: &Path) -> Vec<Node> {
-    let mut nodes = Vec::new();
-    tree.roots().into_iter().for_each(|root| tree.select(path, root, &mut nodes));
-    nodes
-}
-
-/// The step to an id that is `record`'s own, as `InvoiceID` is in the list `Invoices` and `ContactID` is not.
-fn id_step(tree: &Tree, record: Node, list: &str) -> Option<String> {
-    let list = simplified(list.rsplit(['/', ':']).next().unwrap_or_default());
-    let is_own = |name: &str| {
-        let ending = name.strip_suffix("id").and_then(|of| list.strip_prefix(of));
-        ["id", "uuid", "guid", "sid"].contains(&name) || ending.is_some_and(|ending| ["", "s", "es"].contains(&ending))
-    };
-    tree.members(record).into_iter().find(|member| is_own(&simplified(member.name))).map(|member| member.step)
-}
-
-fn hollow_lists(tree: &Tree, records: &[Node]) -> Vec<String> {
-    let empty = |record: &Node| {
-        let lists = tree.members(*record).into_iter().filter(|member| member.is_list && member.nodes.is_empty());
-        lists.map(|list| list.name).collect::<HashSet<_>>()
-    };
-    let mut names = records.first().filter(|_| records.len() > 1).map(empty).unwrap_or_default();
-    for record in records {
-        if !names.is_empty() {
-            names = &names & &empty(record);
-        }
-    }
-    BTreeSet::from_iter(names).into_iter().map(Into::into).collect()
 }
