@@ -1,5 +1,7 @@
 //! What the records of one transaction hold that the definition doesn't read.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 
 use super::coverage::{Coverage, Key, Walker, key, outwards};
@@ -31,17 +33,17 @@ pub(super) struct Sorter<'a, 's> {
     pub walker: Walker<'a>,
 }
 
-impl<'s> Sorter<'_, 's> {
+impl<'a, 's> Sorter<'a, 's> {
     pub fn sort(mut self, detected: &Definition) -> Additions {
         let Some(root) = detected.transactions.first() else { return Additions::default() };
         let records = self.coverage.transactions[self.index].places.clone();
-        let passed = self.passed_through();
+        let known = self.known_paths();
         let mut additions = Additions::default();
         for field in &root.fields {
             let places = self.walker.field(field, &records).0.places;
             // A null or an empty element may be a list or an object that happens to hold nothing today.
             let is_hollow = places.iter().all(|place| place.shape.values.is_blank());
-            let is_known = is_hollow && field.path.as_deref().is_some_and(|path| passed.contains(path));
+            let is_known = is_hollow && field.path.as_deref().is_some_and(|path| begins_one_of(&known, path));
             if !is_known && self.claim(&places) {
                 additions.fields.push(field.clone());
             }
@@ -55,18 +57,15 @@ impl<'s> Sorter<'_, 's> {
         additions
     }
 
-    /// Each beginning of a path of the transaction's fields and children.
-    fn passed_through(&self) -> HashSet<String> {
+    /// The paths of the transaction's fields and children.
+    fn known_paths(&self) -> BTreeSet<&'a str> {
         let transaction = &self.definition.transactions[self.index];
         let children =
             self.definition.transactions.iter().filter(|child| child.parent.as_ref() == Some(&transaction.name));
         let paths = transaction.fields.iter().map(|field| &field.path).chain(children.map(|child| &child.path));
         let paths =
             paths.flatten().chain(&transaction.nested).chain(transaction.acknowledged.iter().map(|note| &note.path));
-        paths
-            .flat_map(|path| path.match_indices(['/', '[']).map(|(end, _)| &path[..end]).chain([path.as_str()]))
-            .map(Into::into)
-            .collect()
+        paths.map(String::as_str).collect()
     }
 
     /// Whether there are unread values at `places`. They count as read from now on, so that they are raised once.
@@ -140,4 +139,10 @@ impl<'s> Sorter<'_, 's> {
         let is_long = |place: &Place| place.shape.repeats > 0 || place.shape.lengths.is_some_and(|(_, most)| most > 1);
         !path.contains('*') && lists.iter().any(is_long)
     }
+}
+
+/// Whether one of `paths` is `path`, or passes through it.
+fn begins_one_of(paths: &BTreeSet<&str>, path: &str) -> bool {
+    let begins = |start: String| paths.range(start.as_str()..).next().is_some_and(|next| next.starts_with(&start));
+    paths.contains(path) || begins(format!("{path}/")) || begins(format!("{path}["))
 }
