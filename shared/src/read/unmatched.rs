@@ -6,9 +6,9 @@ use crate::definition::{Definition, Format};
 use crate::detect;
 use crate::diagnostic::{Diagnostic, Result, Severity, quoted};
 use crate::input::Document;
-use crate::path::{OwnedTree, diagnose};
+use crate::path::{OwnedTree, PlainStep, diagnose};
 use crate::service::{Complaint, Remark};
-use crate::summary::{Summary, Survey};
+use crate::summary::Survey;
 
 /// How much of a run's input is read again to explain a field or a child transaction.
 const SAMPLE_BYTES: u64 = 8 << 20;
@@ -75,7 +75,17 @@ pub(super) fn check_empty(
     document: &Document,
     is_later_page: bool,
 ) -> Result<()> {
-    let summary = Summary::of(std::slice::from_ref(document))?;
+    let mut survey = Survey::new(vec![document.clone()]);
+    // Among names that are data, a summary would take any name to be there.
+    if let Some(steps) =
+        plan.entry_start().map(|start| start.steps).filter(|steps| !steps.contains(&PlainStep::AnyMember))
+        && plan.entry_rest().is_none()
+    {
+        let name = |step| if let PlainStep::Member(name) = step { Some(name.local) } else { None };
+        survey = survey.sure_of(steps.into_iter().filter_map(name).collect());
+    }
+    while survey.advance()? {}
+    let summary = survey.finish();
     if !is_later_page && !detect::holds_data(&summary, true) {
         refuse_error_reply(definition, document)?;
     }

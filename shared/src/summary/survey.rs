@@ -29,6 +29,12 @@ impl Survey {
         Self { waiting, scanner: Scanner::new(), counter, first: None, documents: 0, in_document: false }
     }
 
+    /// Gives each of `names` a place however many others there are, and leaves out those that get none.
+    pub(crate) fn sure_of(mut self, names: Vec<String>) -> Self {
+        self.counter.sure_of = Some(names);
+        self
+    }
+
     /// Reads on a little, and says whether there is more.
     pub fn advance(&mut self) -> Result<bool> {
         if !self.in_document {
@@ -102,6 +108,7 @@ struct Element {
 struct Counter {
     tallies: Vec<Tally>,
     is_xml: bool,
+    sure_of: Option<Vec<String>>,
     open: Vec<Element>,
     elements: u64,
     /// The text of the innermost element, while it has no children.
@@ -122,14 +129,14 @@ impl Tally {
 }
 
 impl Visitor for Counter {
-    fn admit(&mut self, places: &Places, parent: PlaceId, _: &str, _: &str) -> bool {
+    fn admit(&mut self, places: &Places, parent: PlaceId, _: &str, local: &str) -> bool {
         // Each name that is data brings a copy of its value's places, so wide objects stop sooner in a large tree.
         let most = match places.len() {
             0..40_000 => MAX_FIELDS,
             40_000..150_000 => 1_024,
             _ => 64,
         };
-        places[parent].children.len() < most
+        places[parent].children.len() < most || self.sure_of.iter().flatten().any(|name| name == local)
     }
 
     fn added(&mut self, _: &Places, _: PlaceId) {
@@ -267,6 +274,7 @@ impl Counter {
                 Link::Attribute if name.namespace == XSI && name.local != "type" => {}
                 Link::Attribute => shape.attributes.push(inner),
                 Link::Member | Link::Top => shape.members.push(inner),
+                Link::Other if self.sure_of.is_some() => {}
                 Link::Other => shape.others = Some(inner.into()),
                 Link::Position(_) => shape.positions.push(inner),
                 Link::Item => shape.rest = Some(inner.into()),

@@ -3,7 +3,7 @@
 use pleach_core::MAX_DEPTH;
 use pleach_core::definition::{MAX_FIELDS, MAX_TRANSACTIONS};
 
-use super::{document, everything};
+use super::{definition, document, everything, read};
 
 fn outcome(text: String) -> Result<String, String> {
     // An unoptimised build's frames are about four times the size of the worker's, whose stack is 1 MB.
@@ -76,4 +76,14 @@ fn different_paths() {
     let tree = |levels| (0..levels).fold("{}".to_owned(), |half, _| format!("{{\"l\":{half},\"r\":{half}}}"));
     assert_eq!(outcome(tree(10)).unwrap().split(" | ").count(), 2_047);
     assert!(outcome(tree(18)).unwrap_err().contains("limit of 400,000 different paths"));
+}
+
+#[test]
+fn an_entry_point_is_found_or_missed_among_any_number_of_names() {
+    let text = format!("{{{},\"last\":[]}}", joined(MAX_FIELDS + 9, |n| format!("\"k{n}\":[{{\"n\":{n}}}]")));
+    let rows =
+        |path: &str| read(&definition("json", &format!("R {path}\n n n")), document(&*text, 0)).map(|(rows, _)| rows);
+    assert_eq!(rows("/k16390").unwrap(), "16390");
+    assert_eq!(rows("/last").unwrap(), "");
+    assert!(rows("/nowhere").unwrap_err().message.contains("has no `nowhere`"));
 }
