@@ -118,5 +118,11 @@ impl Read for Watched {
 }
 
 fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot read {}: {error}", quoted(&path.to_string_lossy())))
+    let name = path.to_string_lossy();
+    let remedy =
+        "in a definition, put a Windows path in single quotes, since `\\n` and `\\t` in double quotes are escapes";
+    Diagnostic {
+        remedy: name.contains(char::is_control).then(|| remedy.into()),
+        ..Diagnostic::error(format!("cannot read {}: {error}", quoted(&name)))
+    }
 }

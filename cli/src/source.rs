@@ -50,7 +50,7 @@ pub struct Saved {
 impl Saved {
     pub fn load(path: &Path) -> Result<Self> {
         let document = file(path)?;
-        let text = document.text()?;
+        let text = document.settings_text()?;
         Ok(Self { definition: Definition::from_toml(&document.name, &text)?, path: path.into(), text })
     }
 
@@ -71,8 +71,8 @@ impl Saved {
                 format!("the definition was left as it was, because the change would break it: {}", error.message);
             return Err(Diagnostic::error(message).with_remedy("edit that expression first, or choose other changes"));
         }
-        // Decoding dropped the mark, without which some Windows programs misread the file.
-        if fs::read(&self.path).is_ok_and(|old| old.starts_with("\u{feff}".as_bytes())) {
+        // Decoding dropped the mark, without which some Windows programs misread the file. UTF-16 becomes UTF-8.
+        if let Ok([0xef, 0xbb, 0xbf, ..] | [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) = fs::read(&self.path).as_deref() {
             text.insert(0, '\u{feff}');
         }
         crate::output::replace_file(&self.path, &text)

@@ -3,6 +3,7 @@
 mod expressions;
 mod folder;
 mod manual;
+mod ordinary_files;
 mod query;
 mod reading;
 mod schema;

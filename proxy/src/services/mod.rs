@@ -104,7 +104,7 @@ impl Catalogue {
             Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok((None, ServicesFile::empty())),
             Err(error) => return Err(Diagnostic::error(format!("cannot read {name}: {error}"))),
         };
-        let text = Document::from_bytes(&name, bytes).text().map_err(without_excerpt)?;
+        let text = Document::from_bytes(&name, bytes).settings_text().map_err(without_excerpt)?;
         let file: ServicesFile = stored::read(&name, &text).map_err(without_excerpt)?;
         for (id, behaviour) in &file.behaviours {
             check::behaviour(id, behaviour).map_err(|(key, error)| {

@@ -90,6 +90,13 @@ impl Document {
         }
     }
 
+    /// The text of a definition or a services file, for which no encoding can be set.
+    pub fn settings_text(&self) -> Result<String> {
+        // Only undecodable bytes have a place.
+        self.text()
+            .map_err(|error| if error.location.is_some() { error.with_remedy("save the file as UTF-8") } else { error })
+    }
+
     pub(crate) fn open(&self) -> Result<Window> {
         Window::open(self, self.window.map(NonZeroUsize::get))
     }

@@ -85,8 +85,8 @@ impl Window {
         if self.broken {
             let error = Diagnostic::error(format!("the bytes here are not valid {}", self.encoding.name()))
                 .with_remedy(by_host(
-                    "set the encoding that the file was saved in, such as --encoding windows-1252",
-                    "set the encoding that the file was saved in, such as windows-1252",
+                    "set the encoding that the file was saved in, such as --encoding windows-1252, or unpack it if it is compressed",
+                    "set the encoding that the file was saved in, such as windows-1252, or unpack it if it is compressed",
                 ));
             return Err((error, Some(self.start + self.filled as u64)));
         }
@@ -139,7 +139,8 @@ impl Window {
 fn encoding_of(document: &Document, head: &[u8]) -> Result<(&'static Encoding, usize)> {
     let named = |label: &[u8]| {
         Encoding::for_label_no_replacement(label).ok_or_else(|| {
-            Diagnostic::error(format!("the encoding {} is not known", quoted(&String::from_utf8_lossy(label))))
+            let (name, label) = (quoted(&document.name), quoted(&String::from_utf8_lossy(label)));
+            Diagnostic::error(format!("cannot read {name}: the encoding {label} is not known"))
                 .with_remedy("use one such as utf-8, utf-16le, windows-1252 or shift_jis")
         })
     };
@@ -159,6 +160,8 @@ pub(super) fn format_of(start: &[u8]) -> Option<Format> {
 
 fn declared(head: &[u8]) -> Option<&[u8]> {
     let declaration = head.trim_ascii_start().strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
+    // `<?xml-stylesheet` is no declaration.
+    declaration.first().filter(|byte| byte.is_ascii_whitespace())?;
     let at = declaration.windows(8).position(|word| word == b"encoding")?;
     declaration[at..].split(|byte| matches!(byte, b'"' | b'\'')).nth(1)
 }

@@ -137,7 +137,7 @@ impl Fault {
 fn found(text: &str, at: usize) -> String {
     match text.get(at..).and_then(|rest| rest.chars().next()) {
         None => "the end of the document".into(),
-        Some(c) if c.is_control() || c.is_whitespace() || c == '\u{feff}' => {
+        Some(c) if c.is_control() || c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}') => {
             format!("the character U+{:04X}", u32::from(c))
         }
         Some(c) => format!("`{c}`"),
@@ -227,9 +227,15 @@ impl Scanner {
             const LOOK_AHEAD: usize = 16;
             let FaultAt { at, mut error, lasting } = *fault;
             if lasting || view.last || at + LOOK_AHEAD < view.text.len() {
+                let is_open = match syntax {
+                    Syntax::Json(scanner) => scanner.is_inside_value(),
+                    Syntax::Xml(scanner) => scanner.is_unfinished(),
+                };
+                let is_unclosed = is_open && view.last && !view.text.trim_ascii_end().ends_with([']', '}', '>']);
                 match view.text.as_bytes().get(at) {
                     None => error.remedy = Some(CUT_SHORT.into()),
                     Some(0) if view.start - self.base + (at as u64) < 4 => error.remedy = Some(WIDE_ENCODING.into()),
+                    _ if is_unclosed && at + LOOK_AHEAD >= view.text.len() => error.remedy = Some(CUT_SHORT.into()),
                     _ => {}
                 }
                 return Err(document.locate(error, view.start - self.base + at as u64));

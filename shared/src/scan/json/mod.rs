@@ -8,6 +8,10 @@ use super::{Container, Fault, Link, MAX_DEPTH, PlaceId, Places, Spot, TOP, Visit
 use crate::input::View;
 use token::unexpected;
 
+/// What stands between the values of joined files: their byte order marks, the Ctrl-Z that Windows' `copy` adds,
+/// and the record separator of `jq --seq`.
+const SEAMS: [char; 3] = ['\u{feff}', '\u{1a}', '\u{1e}'];
+
 #[derive(Clone, Copy)]
 struct Frame {
     siblings: Siblings,
@@ -29,6 +33,10 @@ pub(super) struct Scanner {
 }
 
 impl Scanner {
+    pub fn is_inside_value(&self) -> bool {
+        !self.open.is_empty()
+    }
+
     /// Visits all that is whole in `view`, keeping `consumed` at the end of it.
     pub fn scan(
         &mut self,
@@ -50,6 +58,10 @@ impl Scanner {
             *consumed = start;
             if start == bytes.len() && (self.values > 0 || !view.last) {
                 return Ok(());
+            }
+            if let Some(rest) = view.text[start..].strip_prefix(SEAMS) {
+                (*consumed, self.on_this_line) = (bytes.len() - rest.len(), None);
+                continue;
             }
             // Some logs put whole objects back to back, which cannot be mistaken.
             let first = peek(bytes, start);

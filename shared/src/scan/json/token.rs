@@ -167,8 +167,8 @@ pub(super) fn unexpected(text: &str, at: usize, expected: &str) -> Fault {
         "remove the dots that stand for what was left out"
     } else if starts(&["\u{a0}"]) {
         "replace no-break spaces, which come from copying a web page, with plain ones"
-    } else if starts(&["\u{feff}"]) {
-        "files with byte order marks seem to have been joined; give them as separate files"
+    } else if starts(&["\u{feff}", "\u{200b}"]) {
+        "remove this invisible character, which comes from copying text"
     } else if starts(&["```"]) {
         "remove the lines of backticks, which are Markdown and not JSON"
     } else if starts(&["<"]) {
@@ -178,7 +178,7 @@ pub(super) fn unexpected(text: &str, at: usize, expected: &str) -> Fault {
     } else if expected.starts_with("`,`") {
         "a comma may be missing, or a quote inside a string may lack its backslash"
     } else {
-        "check that this is JSON, where keys and text stand in double quotes"
+        "check that this is JSON, where keys and text stand in double quotes, and that nothing comes before it"
     };
     Fault::new(at, format!("expected {expected}, found {}", found(text, at)), remedy)
 }

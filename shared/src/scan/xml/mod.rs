@@ -75,6 +75,11 @@ impl Scanner {
         !self.entities.is_empty()
     }
 
+    /// Whether the root element has yet to end.
+    pub fn is_unfinished(&self) -> bool {
+        !matches!(&self.open[..], [document] if document.siblings.count > 0)
+    }
+
     pub fn skew(&self) -> u64 {
         self.skew
     }

@@ -16,6 +16,9 @@ fn a_syntax_error_has_its_place_its_cause_and_a_remedy() {
         (r#"["\ud83d!"]"#, "line 1, column 3", "half of a character"),
         ("{\"a\":1}\n{\"a\":", "line 2, column 6", "cut short"),
         ("[\0{\0}\0]\0", "line 1, column 2", "UTF-16"),
+        ("\u{200b}[1]", "line 1, column 1", "invisible character"),
+        ("HTTP/1.1 200 OK\r\n\r\n[1]", "line 1, column 1", "nothing comes before it"),
+        ("<a/>\u{1a}", "line 1, column 5", "before or after the XML"),
         ("<a>\n<b></B></a>", "line 2, column 4", "expected `</b>`, found `</B>`"),
         ("<a>R & D</a>", "line 1, column 6", "`&amp;`"),
         ("<a>&nbsp;</a>", "line 1, column 4", "`nbsp` is not declared"),
@@ -49,6 +52,12 @@ fn files_read_alike_however_they_were_saved() {
         (format!("\u{feff}{json}").into_bytes(), "é𝄞 | €"),
         (utf16(json, u16::to_le_bytes), "é𝄞 | €"),
         ("{\"a\":\"é𝄞\"}\r\n\r\n{\"a\":\"€\"}".into(), "é𝄞 | €"),
+        ("{\"a\":\"é𝄞\"}\r{\"a\":\"€\"}\r".into(), "é𝄞 | €"),
+        ("\u{feff}{\"a\":\"é𝄞\"}\r\n\u{feff}{\"a\":\"€\"}\r\n\u{1a}".into(), "é𝄞 | €"),
+        ([utf16("{\"a\":\"é\"}", u16::to_le_bytes), utf16("{\"a\":\"€\"}", u16::to_le_bytes)].concat(), "é | €"),
+        ("\u{1e}{\"a\":\"é\"}\n\u{1e}{\"a\":\"€\"}\n".into(), "é | €"),
+        ("<?xml-stylesheet href='encoding.xsl' type='text/xsl'?><a>é</a>".into(), "é"),
+        (format!("\u{feff}{}", declared("windows-1252")).into_bytes(), "é𝄞,€"),
         (utf16(&declared("utf-8"), u16::to_be_bytes), "é𝄞,€"),
         (format!("\n {}", declared("UTF-16")).into_bytes(), "é𝄞,€"),
         (encoding_rs::WINDOWS_1252.encode(&declared("ISO-8859-1")).0.into(), "é𝄞,€"),
@@ -56,6 +65,28 @@ fn files_read_alike_however_they_were_saved() {
     for (bytes, expected) in cases {
         for window in [0, 1, 3] {
             assert_eq!(everything(document(bytes.clone(), window)).unwrap(), expected);
+        }
+    }
+}
+
+#[test]
+fn a_document_that_is_cut_at_any_byte_is_refused() {
+    let json = r#"{"a": [-1.5e+3, true, null, {"b": "é\n\ud834\udd1e"}], "c": false}"#;
+    let xml = "<?xml version='1.0'?><!DOCTYPE r [<!ENTITY e 'x'>]><!-- c --><r xmlns:n='u' n:k='&#65;'>\n\
+               <a>é&amp;&e;</a><a><![CDATA[<]]></a><?p q?><b/></r>";
+    // JSON Lines that is cut between two lines is a whole document, so only its last line is cut.
+    for (kept, text) in [("", json), ("{\"a\": 1}\n", json), ("", xml)] {
+        let whole = format!("{kept}{text}");
+        for length in kept.len() + 1..whole.len() {
+            let cause = if whole.is_char_boundary(length) { "cut short" } else { "not valid UTF-8" };
+            for window in [0, 3] {
+                let error = everything(document(&whole.as_bytes()[..length], window)).unwrap_err().to_string();
+                assert!(error.contains(cause) && error.contains("line"), "cut at {length}: {error}");
+            }
+        }
+        let wide = utf16(&whole, u16::to_le_bytes);
+        for length in utf16(kept, u16::to_le_bytes).len() + 1..wide.len() {
+            assert!(everything(document(&wide[..length], 0)).is_err(), "UTF-16 cut at {length}");
         }
     }
 }
