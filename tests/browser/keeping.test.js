@@ -4,14 +4,14 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { deflateSync } from "node:zlib";
-import { SHOP } from "./support/documents.js";
-import { button, choose, control, enter, fieldNames, message, paste, shows } from "./support/screen.js";
+import { INVOICES, NUMBERS_ONLY, SHOP } from "./support/documents.js";
+import { button, choose, control, enter, fieldNames, message, paste, pick, shows } from "./support/screen.js";
 import { download, eventually, workbenchTest } from "./support/workbench.js";
 
 const VERSION_1 = await readFile(new URL("fixtures/work-version-1.json", import.meta.url), "utf8");
 const CLIPBOARD = { permissions: ["clipboard-read", "clipboard-write"] };
 
-const linkTo = (json) => `#work=${deflateSync(json).toString("base64url")}`;
+const linkTo = (json, options) => `#work=${deflateSync(json, options).toString("base64url")}`;
 const stored = (page) => page.evaluate(() => Object.entries(localStorage).filter(([key]) => key.startsWith("pleach.work.")).sort());
 const says = (page, text) => message(page).filter({ hasText: text }).waitFor();
 
@@ -84,6 +84,22 @@ workbenchTest("a definition is saved as a file and opened again, and copied as a
   await shows(page, "Number", ["A", "B", "C"]);
 }, CLIPBOARD);
 
+workbenchTest("a definition opens from UTF-16, and is refused if it is not Unicode", async (page) => {
+  const definition = NUMBERS_ONLY.replace("Code", "Número");
+  await pick(page, { name: "old.toml", buffer: Buffer.from(definition, "latin1") });
+  await says(page, /not valid UTF-8.*save the file as UTF-8/is);
+  await pick(page, { name: "wide.TOML", buffer: Buffer.from(`\uFEFF${definition}`, "utf16le") }, { name: "a.json", buffer: Buffer.from(INVOICES) });
+  await shows(page, "Número", ["INV-1", "<b>R&D</b>"]);
+});
+
+workbenchTest("an embedded reader refuses a definition that is not UTF-8", async (page, url) => {
+  await page.route("**/old.toml", (route) => route.fulfill({ body: Buffer.from(NUMBERS_ONLY.replace("Code", "Número"), "latin1") }));
+  const body = '<script type="module" src="pleach.js"></script><pleach-reader definition="old.toml">{}</pleach-reader>';
+  await page.route("**/host.html", (route) => route.fulfill({ body, contentType: "text/html" }));
+  await page.goto(`${url}host.html`);
+  await page.getByText("save the file as UTF-8").waitFor();
+}, { open: false });
+
 workbenchTest("a link carries the definition, and the document only if asked", async (page) => {
   await edited(page);
   await choose(page, "Share", "Share a link");
@@ -145,12 +161,22 @@ workbenchTest("full storage is reported, and what it held stays", async (page) =
   await shows(page, "Number", ["A", "B", "C"]);
 });
 
+workbenchTest("a link opens at each of its limits, and not past it", async (page, url) => {
+  // Deflate adds 11 bytes to what it stores as it is, and 48,000 bytes are 64,000 characters.
+  for (const [bytes, level] of [[48_000 - 11, 0], [4_000_000, 9]]) {
+    const link = (bytes) => linkTo(VERSION_1.replace("1.50", `${level}.25`).padEnd(bytes), { level, chunkSize: 1 << 20 });
+    await page.goto(url + link(bytes));
+    await shows(page, "Amount", [`${level}.25`]);
+    await page.goto(url + link(bytes + 1));
+    await says(page, "too large for a link");
+  }
+});
+
 workbenchTest("links that are cut short or too large are refused", async (page, url) => {
   for (const [fragment, complaint] of [
     [linkTo(VERSION_1).slice(0, -20), "link is damaged"],
     [linkTo(" ".repeat(30_000_000)), "too large for a link"],
     [linkTo('{"version": 2}'), "newer version"],
-    [`#work=${"A".repeat(64_001)}`, "too large for a link"],
   ]) {
     await page.goto(url + fragment);
     await says(page, complaint);

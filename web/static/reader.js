@@ -27,6 +27,16 @@ async function get(url) {
   return reply;
 }
 
+/** Unlike `text()`, this refuses another encoding instead of garbling it. */
+async function textOf(/** @type {Response} */ reply) {
+  const bytes = await reply.arrayBuffer();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error(`cannot read ${reply.url}: save the file as UTF-8`);
+  }
+}
+
 /** @type {(host: HTMLElement, root: ShadowRoot) => Promise<View>} */
 export async function show(host, root) {
   const content = contentOf(host);
@@ -43,7 +53,7 @@ async function contentOf(host) {
   }
   const inline = host.querySelector('[data-definition], script[type="application/toml"], .language-toml');
   const address = host.getAttribute("definition");
-  const definition = address ? get(address).then((reply) => reply.text()) : inline?.textContent;
+  const definition = address ? get(address).then(textOf) : inline?.textContent;
   const [file, toml] = await Promise.all([documentOf(host, inline), definition]);
   return { file, toml };
 }

@@ -36,10 +36,6 @@ pub fn blob_of(content: &JsValue) -> Result<Blob> {
     Blob::new_with_blob_sequence(&Array::of1(content)).map_err(cannot("hold the text"))
 }
 
-pub async fn text_of(blob: &Blob) -> Result<String> {
-    Ok(JsFuture::from(blob.text()).await.map_err(cannot("read the file"))?.as_string().unwrap_or_default())
-}
-
 pub fn files_of(list: Option<FileList>) -> Vec<File> {
     list.map_or(Vec::new(), |list| (0..list.length()).filter_map(|index| list.get(index)).collect())
 }

@@ -54,6 +54,7 @@ requests! {
     CopyCells -> String,
     Pack -> Packed,
     Export -> Exported,
+    Decode -> String,
     Parse -> Draft,
     Apply -> Draft,
     Review -> Reviewed,

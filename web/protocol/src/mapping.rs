@@ -19,6 +19,12 @@ impl PartialEq for Draft {
     }
 }
 
+/// Gives the text of a definition's file, decoded as the command line would.
+#[derive(Serialize, Deserialize)]
+pub struct Decode {
+    pub file: crate::SourceFile,
+}
+
 /// Reads a definition's text; `name` is for messages.
 #[derive(Serialize, Deserialize)]
 pub struct Parse {

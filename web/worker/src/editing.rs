@@ -1,10 +1,17 @@
 //! Reading and changing a definition's text.
 
 use pleach_core::definition::Edit;
-use pleach_core::{Definition, Result};
-use pleach_protocol::{Apply, Draft, Parse};
+use pleach_core::{Definition, Document, Result};
+use pleach_protocol::{Apply, Decode, Draft, Parse};
 
+use crate::blob::BlobContent;
 use crate::{Answer, Job, Session};
+
+impl Answer for Decode {
+    async fn answer(self, _: &Session, _: Job) -> Result<String> {
+        Document::new(&self.file.name, BlobContent(self.file.blob)).settings_text()
+    }
+}
 
 impl Answer for Parse {
     async fn answer(self, session: &Session, _: Job) -> Result<Draft> {

@@ -66,6 +66,7 @@ fn dispatch_rest(name: &str, body: JsValue, job: Job) -> Result<Reply> {
         TestLookup::NAME => handle::<TestLookup>(body, job),
         CopyCells::NAME => handle::<CopyCells>(body, job),
         Pack::NAME => handle::<Pack>(body, job),
+        Decode::NAME => handle::<Decode>(body, job),
         Apply::NAME => handle::<Apply>(body, job),
         Review::NAME => handle::<Review>(body, job),
         Decide::NAME => handle::<Decide>(body, job),

@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use pleach_core::{Diagnostic, Result};
-use pleach_protocol::{Open, Parse, SourceFile};
+use pleach_protocol::{Decode, Open, Parse, SourceFile};
 use wasm_bindgen::JsValue;
 use web_sys::File;
 
 use super::service::Origin;
 use super::{Activity, Store};
-use crate::browser::{blob_of, text_of};
+use crate::browser::blob_of;
 
 /// A larger file is surely no definition, and would hold up the page.
 const MAX_DEFINITION_BYTES: f64 = 32e6;
@@ -28,6 +28,10 @@ pub struct Source {
 pub fn pasted(name: &str, text: &JsValue) -> Result<Source> {
     let file = SourceFile { name: name.into(), blob: blob_of(text)?, charset: Some("utf-8".into()) };
     Ok(Source { files: vec![file], pasted: true, ..Source::default() })
+}
+
+fn source_file(file: File) -> SourceFile {
+    SourceFile { name: file.name(), blob: file.into(), charset: None }
 }
 
 impl Store {
@@ -50,8 +54,7 @@ impl Store {
                 self.open_definition_file(file).await?;
             }
             if !documents.is_empty() {
-                let file = |file: File| SourceFile { name: file.name(), blob: file.into(), charset: None };
-                self.open(Source { files: documents.into_iter().map(file).collect(), ..Source::default() });
+                self.open(Source { files: documents.into_iter().map(source_file).collect(), ..Source::default() });
             }
             Ok(())
         });
@@ -62,7 +65,7 @@ impl Store {
         if file.size() > MAX_DEFINITION_BYTES {
             return Err(Diagnostic::error(format!("{name} is too large to be a definition")));
         }
-        let toml = text_of(file).await?;
+        let toml = self.ask(Decode { file: source_file(file.clone()) }).await?;
         self.open_definition(name.rsplit_once('.').map_or(&name, |(stem, _)| stem), toml, None).await
     }
 
