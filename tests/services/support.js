@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { text } from "node:stream/consumers";
 
-const BINARY = resolve(process.env.PLEACH_BINARY ?? join(import.meta.dirname, "../../target/debug/pleach"));
+export const BINARY = resolve(process.env.PLEACH_BINARY ?? join(import.meta.dirname, "../../target/debug/pleach"));
 
 /** A working folder with its own token store. Whatever is started in it ends with the test. */
 export async function workplace(t, services) {

@@ -37,9 +37,9 @@ export async function serveFolder(folder, headers = {}) {
   return { url: `http://127.0.0.1:${server.address().port}/site/`, requests, close: () => server.close() };
 }
 
-export function launchBrowser() {
+export function launchBrowser(options = {}) {
   const onPath = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  return chromium.launch({ executablePath: process.env.PLEACH_BROWSER ?? onPath.find(existsSync) });
+  return chromium.launch({ executablePath: process.env.PLEACH_BROWSER ?? onPath.find(existsSync), ...options });
 }
 
 let shared;
