@@ -1,4 +1,4 @@
-"""Measures calculated fields and concurrent lookups: `lookups.py BINARY`."""
+"""Measures calculated fields and lookups: `lookups.py BINARY`."""
 
 import json
 import os
@@ -8,12 +8,15 @@ import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 RUNS = int(os.environ.get("PLEACH_RUNS", "5"))
 ROWS = 1_000_000
 LOOKUPS = 200
+LISTED = 100_000
 REPLY_SECONDS = 0.05
 READ = {"Id": "integer", "Code": "text", "Description": "text", "Quantity": "integer", "Price": "decimal", "Day": "date"}
 CALCULATED = {
@@ -56,6 +59,14 @@ def calculated_fields(binary: Path, folder: Path) -> None:
     print(f"{ROWS:,} rows to CSV: {plain:.2f} s; with five calculated fields {calculated:.2f} s ({calculated / plain:.2f}x)")
 
 
+@contextmanager
+def serving(handler: type[BaseHTTPRequestHandler]) -> Iterator[str]:
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
 class SlowService(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -69,21 +80,39 @@ def concurrent_lookups(binary: Path, folder: Path) -> None:
     write_rows(folder, LOOKUPS)
     lookup = '[lookups.L]\nbehaviour = "S"\nurl = "/%[1]"\nreturn_path = "/id"\ncache = false'
     toml = definition({"Found": ("integer", 'WebserviceLookup("L", %Id, True)')}, lookup)
-    with ThreadingHTTPServer(("127.0.0.1", 0), SlowService) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with serving(SlowService) as url:
         times = []
         for limit in (1, 5):
-            behaviour = f'base_url = "http://127.0.0.1:{server.server_port}"\nrate_limit = {{ concurrent = {limit} }}'
+            behaviour = f'base_url = "{url}"\nrate_limit = {{ concurrent = {limit} }}'
             (folder / "services.toml").write_text(f"version = 1\n[behaviours.S]\n{behaviour}")
             times.append(seconds(binary, folder, toml))
-        server.shutdown()
     print(f"{LOOKUPS} lookups: {times[0]:.2f} s one at a time; {times[1]:.2f} s five at once ({times[0] / times[1]:.2f}x)")
+
+
+class ListService(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"all": [{"key": n, "id": -n} for n in range(LISTED)]}).encode())
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def searched_list(binary: Path, folder: Path) -> None:
+    write_rows(folder, LISTED)
+    lookup = "[lookups.L]\nbehaviour = 'S'\nurl = '/'\nreturn_path = '/all[key=\"%[1]\"]/id'"
+    toml = definition({"Found": ("integer", 'WebserviceLookup("L", %Id, True)')}, lookup)
+    with serving(ListService) as url:
+        (folder / "services.toml").write_text(f"version = 1\n[behaviours.S]\nbase_url = '{url}'")
+        print(f"{LISTED:,} values, each looked up in one reply of as many items: {seconds(binary, folder, toml):.2f} s")
 
 
 def main(binary: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         calculated_fields(binary.resolve(), Path(folder))
         concurrent_lookups(binary.resolve(), Path(folder))
+        searched_list(binary.resolve(), Path(folder))
 
 
 if __name__ == "__main__":

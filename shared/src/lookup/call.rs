@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Target;
+use super::trees::Trees;
 use crate::definition::{Definition, Format};
 use crate::diagnostic::{Diagnostic, Result, closest, listed, quoted};
 use crate::path::{Path, Role};
@@ -21,6 +22,7 @@ pub struct Call {
     xpath: Result<Path>,
     /// The JPath with `[]` meaning every item, which shows whether the first was the only one.
     pub(super) every: Option<Path>,
+    pub(super) trees: Trees,
     /// `1`, `2` and so on, and then the names of fields and parameters.
     names: Vec<String>,
     numbered: usize,
@@ -64,6 +66,7 @@ impl Call {
             target: Target { request, paging: lookup.paging.clone(), not_found: lookup.not_found },
             cache: lookup.cache,
             every: parse(Format::Json, Role::Query).ok(),
+            trees: Trees::default(),
             jpath,
             xpath,
             names,

@@ -6,6 +6,7 @@ mod estimate;
 mod fetcher;
 mod replies;
 mod search;
+mod trees;
 mod trial;
 
 pub(crate) use asker::{Asker, Failure};

@@ -5,7 +5,7 @@ use super::{Call, Ending};
 use crate::definition::{FieldType, Format};
 use crate::diagnostic::{Diagnostic, Result, quoted};
 use crate::input::Document;
-use crate::path::{OwnedTree, Path, Tree, diagnose};
+use crate::path::{Path, Tree, diagnose};
 use crate::service::{Request, Transport};
 
 /// What one set of values found.
@@ -53,11 +53,12 @@ impl Search {
     /// Whether any question is still open afterwards.
     fn look_in(&mut self, page: &Document, call: &Call, questions: &[&[String]]) -> Result<bool> {
         let format = page.format()?;
-        let (path, parsed) = (call.path_for(format, &page.name)?, OwnedTree::of(page)?);
+        let path = call.path_for(format, &page.name)?;
+        let parsed = call.trees.of(page, !path.placeholders().is_empty())?;
+        let every = call.every.as_ref().filter(|_| format == Format::Json).unwrap_or(path);
         for (index, answer) in self.open() {
             let bind = |path: &Path| path.bind(|name| call.value_of(name, questions[index]));
-            let every = call.every.as_ref().filter(|_| format == Format::Json).unwrap_or(path);
-            *answer = find(parsed.tree(), &bind(path)?, &bind(every)?);
+            *answer = find(parsed.tree(), &bind(path)?, || bind(every))?;
         }
         self.pages.push(page.clone());
         Ok(self.open().next().is_some())
@@ -80,14 +81,19 @@ impl Search {
     }
 }
 
-fn find(tree: &Tree, path: &Path, every: &Path) -> Answer {
+fn find(tree: &Tree, path: &Path, every: impl FnOnce() -> Result<Path>) -> Result<Answer> {
     let roots = tree.roots();
-    let Some(found) = roots.iter().find_map(|root| tree.first_value(path, *root)) else { return Answer::Nothing };
-    let Some(text) = found.text else { return Answer::Blank };
+    let Some(found) = roots.iter().find_map(|root| tree.first_value(path, *root)) else { return Ok(Answer::Nothing) };
+    let Some(text) = found.text else { return Ok(Answer::Blank) };
     let kind = match &*text {
         _ if found.quoted || path.format() == Format::Xml => FieldType::Text,
         "true" | "false" => FieldType::Boolean,
         _ => FieldType::Decimal,
     };
-    Answer::Found { text: text.into(), kind, matches: roots.iter().map(|root| tree.values(every, *root).len()).sum() }
+    let every = every()?;
+    Ok(Answer::Found {
+        text: text.into(),
+        kind,
+        matches: roots.iter().map(|root| tree.values(&every, *root).len()).sum(),
+    })
 }
