@@ -8,8 +8,8 @@ use super::{Kind, Suggestion, listed};
 use crate::definition::{Acknowledged, Definition, Difference, Edit, Field, FieldType, Transaction};
 use crate::diagnostic::{Diagnostic, counted};
 use crate::names::words;
-use crate::profile::instant;
 use crate::table::Batch;
+use crate::value::instant;
 
 /// Last words that tell twins apart: `Date` and `DateString`, `time_epoch` and `time`.
 const TEXT_WORDS: [&str; 7] = ["string", "str", "text", "txt", "iso", "formatted", "local"];

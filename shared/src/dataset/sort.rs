@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Dataset;
 use crate::definition::FieldType;
-use crate::profile::instant;
 use crate::table::Key;
-use crate::value::Exact;
+use crate::value::{Exact, instant};
 
 /// A column to sort by. Nulls come last either way, and equal rows keep the document's order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

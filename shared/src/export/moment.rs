@@ -1,35 +1,5 @@
 //! The cell of a Date or Date/Time, for formats that store real dates.
 
-use jiff::SignedDuration;
-use jiff::civil::{Date, DateTime, Time};
-use jiff::fmt::temporal::Pieces;
-
-/// Where [`Moment::wall`] counts from.
-pub(super) const EPOCH: DateTime = Date::constant(1970, 1, 1).at(0, 0, 0, 0);
-
-/// A date and time as distances, which unlike a timestamp reach the last second of the year 9999.
-pub(super) struct Moment {
-    /// What the clock showed, since [`EPOCH`].
-    pub wall: SignedDuration,
-    pub offset: Option<SignedDuration>,
-}
-
-impl Moment {
-    #[inline]
-    pub fn of(cell: &str) -> Option<Self> {
-        let pieces = Pieces::parse(cell).ok()?;
-        let wall = pieces.date().to_datetime(pieces.time().unwrap_or(Time::midnight())).duration_since(EPOCH);
-        let offset = pieces.to_numeric_offset().map(|offset| SignedDuration::from_secs(offset.seconds().into()));
-        Some(Self { wall, offset })
-    }
-
-    /// The time since [`EPOCH`] in UTC, or on the clock if there is no zone.
-    #[inline]
-    pub fn since_epoch(&self) -> SignedDuration {
-        self.wall - self.offset.unwrap_or_default()
-    }
-}
-
 /// The parts of a cell that decide which types can hold it.
 pub(super) struct Spelling<'a> {
     pub year: &'a str,

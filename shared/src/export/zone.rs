@@ -4,10 +4,11 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::Sink;
-use super::moment::{EPOCH, Moment, Spelling};
+use super::moment::Spelling;
 use crate::definition::FieldType;
 use crate::diagnostic::{closest, quoted};
 use crate::table::{Batch, Misfit, Table};
+use crate::value::{EPOCH, Elapsed};
 use crate::{Diagnostic, Result};
 
 /// Hands on batches whose zoned times are those of one zone. Times without a zone are left alone.
@@ -44,7 +45,7 @@ impl InZone {
     /// `None` if the cell has no zone, or cannot be spelled in this one.
     fn moved(&self, cell: &str) -> Option<String> {
         let fraction = Spelling::of(cell)?.fraction;
-        let utc = Moment::of(cell).filter(|moment| moment.offset.is_some())?.since_epoch();
+        let utc = Elapsed::of(cell).filter(|elapsed| elapsed.offset.is_some())?.since_epoch();
         let offset = self.zone.to_offset(Timestamp::from_duration(utc).unwrap_or(Timestamp::MAX));
         let wall = EPOCH.checked_add(utc + offset.duration_since(jiff::tz::Offset::UTC)).ok()?;
         let mut moved = format!("{wall:.0}{fraction}");

@@ -46,7 +46,6 @@ impl Arena {
     }
 
     #[inline(always)]
-    #[expect(clippy::mut_from_ref, reason = "each call gives space of its own")]
     pub fn copy(&self, text: &str) -> Result<&mut str, Fault> {
         self.has_room()?;
         within_limit(text.len())?;

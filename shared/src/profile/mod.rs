@@ -10,7 +10,6 @@ use crate::definition::FieldType;
 use crate::table::Batch;
 use distinct::Distinct;
 use range::Range;
-pub(crate) use range::instant;
 
 const MAX_EXAMPLES: usize = 5;
 /// Longer text is cut in examples and ranges, since a profile is for a glance.

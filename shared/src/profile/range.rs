@@ -1,12 +1,11 @@
 //! The least and greatest of a field's values, in the order of its type.
 
 use jiff::SignedDuration;
-use jiff::civil::datetime;
-use jiff::fmt::temporal::Pieces;
 
 use super::numbers::Numbers;
 use super::shown;
 use crate::definition::FieldType;
+use crate::value::instant;
 
 pub(super) enum Range<'a> {
     Unordered,
@@ -52,12 +51,4 @@ impl<'a> Range<'a> {
 fn stretch<T: Copy + Ord>(ends: &mut Option<[T; 2]>, value: T) {
     let [least, greatest] = ends.unwrap_or([value; 2]);
     *ends = Some([least.min(value), greatest.max(value)]);
-}
-
-/// The time since 1970 of a Date or Date/Time cell, taken as UTC if it has no zone.
-pub(crate) fn instant(cell: &str) -> Option<SignedDuration> {
-    let pieces = Pieces::parse(cell).ok()?;
-    let local = pieces.date().to_datetime(pieces.time().unwrap_or_default());
-    let offset = pieces.to_numeric_offset().map_or(0, |offset| offset.seconds());
-    Some(local.duration_since(datetime(1970, 1, 1, 0, 0, 0, 0)) - SignedDuration::from_secs(offset.into()))
 }

@@ -1,11 +1,13 @@
 //! Plain values: which type they need, and each type's one spelling.
 
 mod date;
+mod elapsed;
 mod exact;
 mod extent;
 mod number;
 mod numeral;
 
+pub(crate) use elapsed::{EPOCH, Elapsed, instant};
 pub(crate) use exact::Exact;
 pub use extent::{Extent, Spelling};
 pub(crate) use number::is_code;

@@ -14,9 +14,9 @@ use parquet::schema::types::{ColumnDescriptor, ColumnPath};
 
 use super::encoding::Encoding;
 use crate::export::digits::Digits;
-use crate::export::moment::Moment;
 use crate::export::needs::Needs;
 use crate::table::Column;
+use crate::value::instant;
 
 /// The values looked at to tell whether a column repeats itself enough for a dictionary.
 const SAMPLE: usize = 256;
@@ -68,7 +68,6 @@ impl Chunk {
 
     pub fn write(&mut self, column: &Column, rows: usize) -> Result<()> {
         let number = |cell, scale| Digits::of(cell).scaled(scale);
-        let time = |cell| Moment::of(cell).map(|moment| moment.since_epoch());
         match self.encoding {
             Encoding::Text => {
                 let mut text = Bytes::copy_from_slice(column.text().as_bytes());
@@ -82,9 +81,11 @@ impl Chunk {
             Encoding::Decimal { wide: true, scale } => self.put::<FixedLenByteArrayType>(column, rows, |cell| {
                 Some(ByteArray::from(number(cell, scale)?.to_be_bytes().to_vec()).into())
             }),
-            Encoding::Date => self.put::<Int32Type>(column, rows, |cell| (time(cell)?.as_hours() / 24).try_into().ok()),
+            Encoding::Date => {
+                self.put::<Int32Type>(column, rows, |cell| (instant(cell)?.as_hours() / 24).try_into().ok())
+            }
             Encoding::Timestamp { nanoseconds, .. } => self.put::<Int64Type>(column, rows, |cell| {
-                if nanoseconds { time(cell)?.as_nanos() } else { time(cell)?.as_micros() }.try_into().ok()
+                if nanoseconds { instant(cell)?.as_nanos() } else { instant(cell)?.as_micros() }.try_into().ok()
             }),
         }
     }

@@ -4,8 +4,9 @@ use rust_xlsxwriter::Format;
 
 use crate::definition::FieldType;
 use crate::export::digits::Digits;
-use crate::export::moment::{Moment, Spelling};
+use crate::export::moment::Spelling;
 use crate::export::needs::Needs;
+use crate::value::instant;
 
 /// The most places that a number format can show.
 const SHOWN_PLACES: usize = 30;
@@ -63,7 +64,7 @@ pub(super) fn number(kind: FieldType, cell: &str) -> Option<(f64, Style)> {
         }
         FieldType::Date | FieldType::DateTime => {
             let style = Style::of_moment(kind, Spelling::of(cell)?.precision())?;
-            let day = Moment::of(cell)?.since_epoch().as_secs_f64() / 86_400.0 + EPOCH_DAY;
+            let day = instant(cell)?.as_secs_f64() / 86_400.0 + EPOCH_DAY;
             TRUE_DAYS.contains(&day).then_some((day, style))
         }
     }

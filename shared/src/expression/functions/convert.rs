@@ -80,7 +80,9 @@ fn to_date<'a>(arguments: &Arguments<'_, 'a>) -> Outcome<'a> {
 
 /// The converters that a block's rows have asked for, since checking a format costs more than using it.
 #[derive(Default)]
-pub(super) struct Converters<'a>(RefCell<HashMap<(FieldType, Option<&'a str>), Rc<Converter>>>);
+pub(super) struct Converters<'a>(RefCell<HashMap<TypeAndFormat<'a>, Rc<Converter>>>);
+
+type TypeAndFormat<'a> = (FieldType, Option<&'a str>);
 
 impl<'a> Converters<'a> {
     fn of(&self, kind: FieldType, format: Option<&'a str>) -> Result<Rc<Converter>, Fault> {
