@@ -75,13 +75,14 @@ apiTest("each fault rejects with its cause, and leaves no worker", async (run, p
       read(INVOICES, { definition: NUMBERS_ONLY.replace('"text"', '"integer"') }),
       read(INVOICES, { definition: NUMBERS_ONLY.replace("version = 1", "version = 99") }),
       read(INVOICES, { signal: stop.signal }),
+      read(INVOICES, { parameters: { From: new Date(0) } }),
       dataset.transactions[0].rows(-1, 5),
       dataset.close().then(() => dataset.transactions[0].rows()),
     ];
     stop.abort();
     return (await Promise.allSettled(calls)).map(({ reason }) => String(reason));
   });
-  const expected = [/^PleachError.*line 2/, /^TypeError/, /INV-1/, /version/, /^AbortError/, /^RangeError/, /closed/];
+  const expected = [/^PleachError.*line 2/, /^TypeError/, /INV-1/, /version/, /^AbortError/, /must be a string/, /^RangeError/, /closed/];
   messages.forEach((message, index) => assert.match(message, expected[index]));
   await eventually(() => page.workers().length, 0);
 });

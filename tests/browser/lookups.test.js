@@ -104,6 +104,29 @@ workbenchTest("a stepped read sends nothing until it is asked to", async (page, 
   await shows(page, "item", ["/1", "/2"]);
 });
 
+workbenchTest("a read-only reader sends its lookups when asked to, and only then says that it has read", async (page, site, t) => {
+  const { url } = await mock(t, ({ path }) => ({ headers: { "access-control-allow-origin": "*" }, json: { name: `of ${path}` } }));
+  const definition = `version = 1
+    format = "json"
+    entry_point = "/"
+    lookups.NAME = { url = "${url}/%[1]", return_path = "/name" }
+    [[transactions]]
+    name = "Things"
+    fields = [
+      { name = "id", type = "text", path = "id" },
+      { name = "Name", type = "text", expression = 'WebserviceLookup("NAME", %id, True)' },
+    ]`;
+  await page.goto(site);
+  await page.setContent(`<script type="module" src="${site}pleach.js"></script>
+    <script>window.reads = 0; document.addEventListener("pleach-read", () => window.reads++)</script>
+    <pleach-reader><script type="application/toml">${definition}</script><pre>[{"id": "a"}]</pre></pleach-reader>`);
+  await shows(page, "Name", [null]);
+  assert.equal(await page.evaluate(() => window.reads), 0);
+  await button(page, "Send the requests").click();
+  await shows(page, "Name", ["of /a"]);
+  await eventually(() => page.evaluate(() => window.reads), 1);
+}, { open: false });
+
 workbenchTest("Refresh Schema proposes a stepped transaction's fields from the first 20 replies", async (page, _, t) => {
   const { url, seen } = await mock(t, ({ path }) => ({
     headers: { "access-control-allow-origin": "*" },

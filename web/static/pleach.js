@@ -31,12 +31,13 @@ export function detect(source, options = {}) {
 /** @type {typeof Api.read} */
 export function read(source, options = {}) {
   return withEngine(source, options, async (engine) => {
+    const parameters = Object.entries(options.parameters ?? {});
+    if (parameters.some(([, value]) => typeof value !== "string")) throw new TypeError("Each parameter must be a string.");
     const { definition: toml, keepMisfits = false } = options;
     const found = toml == null ? await detectWith(engine, options) : { draft: await engine.ask("Parse", { name: "", toml }) };
     const { draft, diagnostics = [] } = found;
     const encoding = options.encoding ?? draft.definition.source?.encoding;
     if (encoding !== options.encoding) await open(engine, source, encoding);
-    const parameters = Object.entries(options.parameters ?? {});
     const request = { toml: draft.toml, keep_misfits: keepMisfits, parameters, send_requests: true };
     const report = await engine.ask("Read", request, progress(options, "reading"));
     return dataset(engine, draft, report.rows, [...diagnostics, ...report.diagnostics]);

@@ -140,7 +140,8 @@ fn announce(store: Store, emit: Function) {
     let emit = move |name: &str, detail: Result<JsValue, serde_wasm_bindgen::Error>| {
         _ = emit.get_value().call2(&JsValue::NULL, &name.into(), &detail.unwrap_or_default());
     };
-    let is_complete = Memo::new(move |_| store.activity.get() == Activity::Complete);
+    let is_complete =
+        Memo::new(move |_| store.activity.get() == Activity::Complete && store.held.with(Option::is_none));
     Effect::new(move || {
         if is_complete.get() {
             let names = untrack(|| {

@@ -68,7 +68,7 @@ pub fn Message(problem: Diagnostic, #[prop(optional)] children: Option<Children>
                 {excerpt}
                 {problem.remedy.map(|text| view! { <p class="muted"><Sentence text /></p> })}
             </div>
-            <div class="actions">{fix}{go}{children.map(|children| children())}</div>
+            <div class="actions"><div class="editing">{fix}{go}</div>{children.map(|children| children())}</div>
         </div>
     }
 }

@@ -54,7 +54,9 @@ pub fn PreviewPanel() -> impl IntoView {
 fn Failure() -> impl IntoView {
     let store = use_store();
     let way_out = move || match store.activity.get() {
-        Activity::Lost => Some(view! { <Button label="Start the engine again" on_press=move || store.read_again() /> }),
+        Activity::Lost => {
+            Some(view! { <Button label="Start the engine again" on_press=move || store.read_again() /> }.into_any())
+        }
         // A fault that is nowhere in particular is most often a definition that was made for another kind of document.
         _ if store.edited.get()
             && store.failure.with(|failure| failure.as_ref().is_some_and(|failure| failure.location.is_none())) =>
@@ -63,9 +65,9 @@ fn Failure() -> impl IntoView {
                 store.start_over();
                 store.open(store.source.get_untracked());
             };
-            Some(
-                view! { <Button label="Detect a new definition" look=Look::Quiet hint="This one stays among your saved definitions" on_press=detect /> },
-            )
+            let hint = "This one stays among your saved definitions";
+            let button = view! { <Button label="Detect a new definition" look=Look::Quiet hint on_press=detect /> };
+            Some(view! { <div class="editing">{button}</div> }.into_any())
         }
         _ => None,
     };
