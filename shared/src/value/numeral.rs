@@ -18,9 +18,11 @@ impl<'a> Numeral<'a> {
     #[inline(always)]
     pub fn of(text: &'a str) -> Option<Self> {
         let run = |text: &'a str| text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-        let unsigned = text.strip_prefix('-');
+        // Where code is optimised for size, `strip_prefix` is a call that encodes its character each time.
+        let after = |mark: u8, text: &'a str| text.get(1..).filter(|_| text.as_bytes()[0] == mark);
+        let unsigned = after(b'-', text);
         let (whole, rest) = run(unsigned.unwrap_or(text));
-        let after_point = rest.strip_prefix('.');
+        let after_point = after(b'.', rest);
         let (fraction, rest) = after_point.map_or(("", rest), run);
         let exponent = match rest.as_bytes() {
             _ if whole.is_empty() && fraction.is_empty() => return None,
