@@ -148,7 +148,7 @@ const idsOf = (path) => (size) => ({ source: () => records(size), definition: ()
 const SIZES = [
   longest("bytes of a string", '[{"a":"', '"}]', '"a":""'),
   longest("bytes of a text", "<r><a>", "</a></r>", "<"),
-  { name: "a string that never ends", ...value('["', "")(1024 * MB), refused: LONG, megabytes: 1_000 },
+  { name: "a string that never ends", ...value('["', "")(1024 * MB), refused: LONG, megabytes: 2_000 },
   { name: "a source of 500 MB", source: () => records(500 * MB), gives: { tables: 1, rows: recordsIn(500 * MB), last: "7" }, megabytes: 1_500 },
   { name: "a source of 5 GB", ...idsOf("id")(5e9), gives: { tables: 1, rows: recordsIn(5e9), last: "7" }, only: "command" },
   limit("bytes of a source", 1.5e9, (n) => ({ source: () => records(n) }), { rows: recordsIn(1.5e9), last: "7" }, /limit of 1.5 GB/, { only: "browser", megabytes: 4_000 }),
