@@ -37,7 +37,7 @@ const TOUR = { tour: true };
 const DEEP = /limit of 512 levels/;
 const NESTING = [
   limit("nested objects", 512, whole((n) => nested(n, '{"a":', "7", "}")), { rows: 513, last: "7" }, DEEP, TOUR),
-  limit("nested lists", 512, whole((n) => nested(n, "[", "7", "]")), { tables: 511, rows: 511, last: "7" }, DEEP, TOUR),
+  limit("nested lists", 512, whole((n) => nested(n, "[", "7", "]")), { tables: 511, rows: 511, last: "7" }, DEEP),
   limit("nested elements", 512, wholeXml((n) => nested(n, "<a>", "7", "</a>")), { rows: 512, last: "7" }, DEEP, TOUR),
   limit("nested lists of records", 256, whole((n) => times(n, (n) => `[{"id${n}":${n},"k${n}":`, "") + "7" + "}]".repeat(n)), { tables: 256, rows: 256, last: "7" }, DEEP),
   limit("nested replies", 256, whole((n) => nested(n, '{"id":1,"replies":[', "", "]}")), { rows: 256, last: "255" }, DEEP),
@@ -61,7 +61,7 @@ const XML = [
 
 const BREADTH = [
   limit("keys of a record", 16_384, whole((n) => `[${wide(n)},${wide(n)}]`), { rows: 2, last: "16384" }, { tables: 2, rows: 32_772, last: "16385" }, TOUR),
-  limit("lists in a record", 4_095, whole(lists), { tables: 4_096, rows: 4_096, last: "4095" }, /limit of 4,096 transactions/, TOUR),
+  limit("lists in a record", 4_095, whole(lists), { tables: 4_096, rows: 4_096, last: "4095" }, /limit of 4,096 transactions/),
   limit("positions in a row", 1_024, whole((n) => `[${times(2, () => `[${times(n, String)}]`)}]`), { rows: 2, last: "1024" }, { tables: 2, rows: 2_052, last: "1025" }),
   limit("levels of a tree that branches by name", 17, whole(branching), { rows: 262_143, last: "262143" }, /limit of 400,000 different paths/, { megabytes: 1_000 }),
   { name: "a million keys", source: () => keyed(1e6), gives: { tables: 1, rows: 1e6, last: "k1000000" } },
