@@ -5,7 +5,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { brotliCompressSync } from "node:zlib";
-import { choose, paste } from "./support/screen.js";
+import { NUMBERS_ONLY } from "./support/documents.js";
+import { choose, paste, pick } from "./support/screen.js";
 import { example, serveFolder, SITE, workbenchTest } from "./support/workbench.js";
 
 const EXAMPLES = { "Invoices (JSON)": "invoices.json", "Orders (XML)": "orders.xml" };
@@ -47,13 +48,15 @@ async function host(page, site, html) {
 test("the loader comes within its budget", () => assert.ok(total(["pleach.js", "engine.js"]) <= 5000));
 
 for (const [label, file] of Object.entries(EXAMPLES)) {
+  async function definition(page, site) {
+    await host(page, site, "");
+    return page.evaluate(async (text) => (await import("./pleach.js")).detect(text), await example(file));
+  }
   for (const mode of ["read-only", "editable"]) {
     const element = (content) => `<pleach-reader src="examples/${file}" ${mode}>${content}</pleach-reader>`;
     budgetTest(`${file}, ${mode} and detected,`, (page, site) => host(page, site, element("")));
     budgetTest(`${file}, ${mode} with a definition,`, async (page, site, usedSite) => {
-      await host(page, usedSite, "");
-      const definition = await page.evaluate(async (text) => (await import("./pleach.js")).detect(text), await example(file));
-      await host(page, site, element(`<script type="application/toml">${definition}</script>`));
+      await host(page, site, element(`<script type="application/toml">${await definition(page, usedSite)}</script>`));
     });
   }
   budgetTest(`${file} from the workbench's examples`, async (page, site) => {
@@ -64,9 +67,25 @@ for (const [label, file] of Object.entries(EXAMPLES)) {
     await page.goto(site);
     await paste(page, await example(file));
   });
+  budgetTest(`${file} opened in the workbench with a definition`, async (page, site, usedSite) => {
+    const buffer = Buffer.from(await definition(page, usedSite));
+    await page.goto(site);
+    await pick(page, { name: "given.toml", buffer }, { name: file, buffer: Buffer.from(await example(file)) });
+  });
   budgetTest(`${file} from a reader's link to the workbench`, async (page, site, usedSite) => {
     await host(page, usedSite, `<pleach-reader src="examples/${file}"></pleach-reader>`);
     const link = page.getByRole("link", { name: "Open in the workbench" }).and(page.locator("[href*='#']"));
     await page.goto(site + new URL(await link.getAttribute("href")).hash);
   });
 }
+
+budgetTest("a definition whose list is always empty, which takes a diagnosis,", (page, site) => {
+  const definition = `${NUMBERS_ONLY}
+    [[transactions]]
+    name = "Credits"
+    parent = "Bills"
+    path = "Credits[]"
+    fields = [{ name = "Amount", type = "decimal", path = "Amount" }]`;
+  const document = '{"Invoices": [{"Number": "INV-1", "Credits": []}]}';
+  return host(page, site, `<pleach-reader editable><script type="application/toml">${definition}</script>${document}</pleach-reader>`);
+});

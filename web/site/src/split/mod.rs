@@ -9,7 +9,7 @@ mod panics;
 mod plan;
 mod pointers;
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::mem::discriminant;
 
@@ -30,7 +30,7 @@ const LOAD: &str = "loadPart";
 /// The name under which the other parts import the first's exports.
 const FIRST: &str = "first";
 
-/// Returns the first part of `bound`, and then `parts`. It is what wasm-bindgen made of `linked`.
+/// Splits `bound`, which wasm-bindgen made of `linked`. Returns the first part, and then the modules of `parts`.
 pub fn split(linked: &[u8], bound: &[u8], parts: &[Part], keep_names: bool) -> Result<Vec<Vec<u8>>> {
     let parse = || -> Result<Module> {
         let mut config = ModuleConfig::new();
@@ -48,7 +48,6 @@ pub fn split(linked: &[u8], bound: &[u8], parts: &[Part], keep_names: bool) -> R
     let stays = plan.read_from(None, &graph, &pointers, &constants);
 
     let tables: Vec<_> = (0..parts.len()).map(|part| add_slots(&mut first, &plan, part)).collect();
-    let (items, mut exported) = (shared(&first), BTreeMap::new());
     let mut modules = Vec::new();
     for part in 0..parts.len() {
         let mut module = parse()?;
@@ -57,19 +56,9 @@ pub fn split(linked: &[u8], bound: &[u8], parts: &[Part], keep_names: bool) -> R
         let moves: Vec<bool> = is_read.iter().zip(&stays).map(|(is_read, stays)| *is_read && !stays).collect();
         add_constants(&mut module, pointers.constants.start, &constants, &moves)?;
         walrus::passes::gc::run(&mut module);
-        for import in module.imports.iter() {
-            exported.insert(import.name.parse::<usize>()?, String::new());
-        }
         modules.push(module);
     }
-    // Names that count up compress to almost nothing.
-    for (number, (item, name)) in exported.iter_mut().enumerate() {
-        *name = number.to_string();
-        first.exports.add(name, items[*item]);
-    }
-    for import in modules.iter_mut().flat_map(|module| module.imports.iter_mut()) {
-        import.name = exported[&import.name.parse()?].clone();
-    }
+    export_imports(&mut first, &mut modules)?;
     for (part, (table, entries)) in tables.into_iter().enumerate() {
         leave_stubs(&mut first, part, table, entries)?;
     }
@@ -136,6 +125,19 @@ fn make_part(module: &mut Module, plan: &Plan, part: usize, count: usize) {
     module.tables.get_mut(table).elem_segments.insert(slots);
 }
 
+/// Exports from `first` all that the `parts` import, under names that count up, which compress to almost nothing.
+fn export_imports(first: &mut Module, parts: &mut [Module]) -> Result<()> {
+    let (items, mut names) = (shared(first), HashMap::new());
+    for import in parts.iter_mut().flat_map(|part| part.imports.iter_mut()) {
+        let (item, next): (usize, _) = (import.name.parse()?, names.len().to_string());
+        import.name.clone_from(names.entry(item).or_insert_with(|| {
+            first.exports.add(&next, items[item]);
+            next
+        }));
+    }
+    Ok(())
+}
+
 /// Has a part write those of the `constants` that move with it.
 fn add_constants(module: &mut Module, mut address: u32, mut constants: &[u8], moves: &[bool]) -> Result<()> {
     let memory = module.get_memory_id()?;
@@ -163,9 +165,7 @@ fn leave_stubs(module: &mut Module, part: usize, table: TableId, entries: Vec<Fu
         body.i32_const(part as i32).call(load);
         arguments.iter().for_each(|&argument| _ = body.local_get(argument));
         body.i32_const(slot as i32).call_indirect(signature, table);
-        let function = module.funcs.get_mut(id);
-        (function.kind, function.name) =
-            (FunctionKind::Local(stub.local_func(arguments)), function.name.take().map(|name| format!("~{name}")));
+        module.funcs.get_mut(id).kind = FunctionKind::Local(stub.local_func(arguments));
     }
     Ok(())
 }

@@ -40,7 +40,7 @@ impl Plan {
             }
             _ => None,
         };
-        // Only a panic's message would read where in the source it happened, which names the machine's folders.
+        // Only a panic's message would read a place in the source, and its path names the build machine's folders.
         let is_source_file = |target| span(target).is_some_and(|span| constants[span].ends_with(b".rs\0"));
         let is_location = |target| match target {
             Target::Data(start, end) => end - start == 16 && pointers.in_data(start..start + 1).any(is_source_file),
