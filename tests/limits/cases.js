@@ -139,7 +139,7 @@ const LONG = /longer than the limit of 256 MB/;
 const value = (start, end) => (n) => ({ source: () => padded(n + start.length + end.length, start, "x", end) });
 const longest = (what, start, end, around) => {
   const bytes = 256 * MB + 64 * 1024 - around.length;
-  return limit(what, bytes, value(start, end), { last: `${bytes} characters` }, LONG, { megabytes: 2_000 });
+  return limit(what, bytes, value(start, end), { last: `${bytes} characters` }, LONG, { megabytes: 4_000 });
 };
 const RECORD = `{"id":1234567,"text":"${"x".repeat(175)}"},\n`;
 const records = (size) => padded(size, '{"page":7,"records":[', RECORD, '{"id":7}]}');
