@@ -54,6 +54,7 @@ const NAMESPACES = /limit of 1,000 namespaces/;
 const XML = [
   limit("levels of entities", 10, wholeXml((n) => entities(n, 1)), { last: "ha" }, /limit of 10 levels/),
   limit("references to a long entity", 115, wholeXml(references), { last: "1149885 characters" }, EXPANDS),
+  { name: "entities in a large document", source: () => references(1).replace("</a>", `${"<b>7</b>".repeat(2e5)}</a>`), entryPoint: "/a/b", gives: { tables: 1, rows: 2e5, last: "7" }, ...TOUR },
   { name: "a billion laughs", source: () => entities(10, 10), refused: EXPANDS },
   limit("namespaces in force", 1_000, wholeXml((n) => `<r ${times(n, (n) => `xmlns:p${n}="u"`, " ")}>7</r>`), { last: "7" }, NAMESPACES),
   limit("different namespaces", 1_000, wholeXml((n) => `<r>${times(n, (n) => `<e xmlns="u${n}">${n}</e>`, "")}</r>`), { tables: 2, rows: 1_001, last: "1000" }, NAMESPACES),

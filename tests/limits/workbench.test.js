@@ -31,6 +31,7 @@ const STEPS = {
   async diagram(page) {
     await tab(page, "Diagram");
     await button(page, "Save as SVG").waitFor();
+    await tab(page, "Preview");
   },
   async toml(page) {
     await tab(page, "TOML");
@@ -39,7 +40,7 @@ const STEPS = {
   },
   async diagnosis(page) {
     await control(page, "Entry point").fill("/nowhere");
-    await page.getByText(/Matches 0 records|matches nothing/).first().waitFor();
+    await page.getByText(/Matches 0 records|matches nothing/).filter({ visible: true }).first().waitFor();
     await control(page, "Entry point").blur();
     await tab(page, "Problems");
     await page.getByRole("tabpanel", { name: "Problems" }).getByText("nowhere").first().waitFor();

@@ -24,7 +24,7 @@ pub fn head(document: &Document, format: Format, budget: usize) -> Result<(Strin
     }
     let (mut scanner, mut cutter) = (Scanner::new(), Cutter { budget, ..Cutter::default() });
     scanner.start(document)?;
-    while cutter.text.len() < budget {
+    while cutter.text.len() < budget || cutter.cut.is_none() {
         if !scanner.advance(&mut cutter)? {
             return Ok((document.text()?, false));
         }

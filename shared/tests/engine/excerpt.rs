@@ -99,3 +99,11 @@ fn a_large_document_is_cut_between_records() {
         assert!((5_000..40_000).contains(&matches.records) && matches.matched == matches.records, "{matches:?}");
     }
 }
+
+#[test]
+fn the_start_reaches_to_the_end_of_a_long_first_value() {
+    // The first whole window ends after the text, and inside its end tag.
+    let mut document = Document::from_bytes("test", format!("<r><a>{}</a></r>", "x".repeat(600_000)));
+    document.window = std::num::NonZeroUsize::new(600_008);
+    assert_eq!(Excerpt::of(&document).unwrap().entries().last().unwrap().child.label, "a");
+}

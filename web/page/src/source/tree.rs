@@ -9,7 +9,7 @@ use web_sys::KeyboardEvent;
 
 use crate::browser::{Debounce, pixels, reveal, spawn};
 use crate::controls::{Button, Empty, Glyph, Icon, Look, Tab, aria, tab_stop};
-use crate::store::{Store, use_store};
+use crate::store::{Activity, Store, use_store};
 
 /// About how many lines are open at first.
 const FIRST_LINES: usize = 80;
@@ -18,6 +18,8 @@ const FIRST_LINES: usize = 80;
 struct Tree {
     store: Store,
     excerpt: RwSignal<Excerpt>,
+    /// Whether the engine gave no excerpt.
+    refused: RwSignal<bool>,
     /// For each node, whether its children show.
     open: RwSignal<Vec<bool>>,
     current: RwSignal<usize>,
@@ -27,8 +29,8 @@ struct Tree {
 #[component]
 pub fn TreePanel() -> impl IntoView {
     let (store, shown, debounce) = (use_store(), Tab::is_shown(), Debounce::new());
-    let (excerpt, open, current) = Default::default();
-    let tree = Tree { store, excerpt, open, current, element: NodeRef::new() };
+    let (excerpt, refused, open, current) = Default::default();
+    let tree = Tree { store, excerpt, refused, open, current, element: NodeRef::new() };
     let only_unmapped = RwSignal::new(false);
     Effect::new(move || {
         store.draft.track();
@@ -46,6 +48,9 @@ pub fn TreePanel() -> impl IntoView {
     };
     let is_empty = move || excerpt.with(|excerpt| excerpt.nodes.is_empty());
     let nothing = move || match is_empty() {
+        true if tree.refused.get() && store.activity.get() == Activity::Complete => Some(
+            view! { <Empty title="No tree" advice="The start of this document cannot be shown apart from the rest." /> },
+        ),
         true => {
             Some(view! { <Empty title="No document" advice="Once one is read, pick its nodes here to add fields." /> })
         }
@@ -148,7 +153,9 @@ fn Actions(tree: Tree, node: Node) -> impl IntoView {
 
 impl Tree {
     async fn fetch(self) {
-        let excerpt = self.store.ask(Nodes { toml: self.store.toml() }).await.unwrap_or_default();
+        let excerpt = self.store.ask(Nodes { toml: self.store.toml() }).await;
+        self.refused.try_set(excerpt.is_err());
+        let excerpt = excerpt.unwrap_or_default();
         let outline = |excerpt: &Excerpt| excerpt.nodes.iter().map(|node| node.depth).collect::<Vec<_>>();
         if self.excerpt.try_with_untracked(outline).is_some_and(|old| old != outline(&excerpt)) {
             self.open.set((0..excerpt.nodes.len()).map(|index| index < FIRST_LINES).collect());
