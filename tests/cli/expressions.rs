@@ -180,6 +180,10 @@ fn mistakes_are_marked_and_names_suggested() {
         ("Mid(%Number)", "write Mid(text, start[, length])"),
         (r#"Concatenate("Number", "Lines")"#, "no field in that transaction named `Number`"),
         (r#"Max("Price", "Lines")"#, "write Maximum"),
+        (r#"Split(%Number, "-")(1)"#, "SplitPart"),
+        ("FormatPercent(0.5)", r#"use Format(number, "0.00%")"#),
+        ("Int(%Date)", "DateValue"),
+        ("Chr(128)", "depends on the code page"),
         ("%E0 + 1", "calculated from itself"),
         ("WebserviceLookup(\"X\", 1, True)", "no lookup named `X`"),
     ]);

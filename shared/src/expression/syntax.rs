@@ -39,6 +39,7 @@ pub(super) fn parse(text: &str) -> Result<Syntax<'_>, Fault> {
     let syntax = parser.chain(0)?;
     match parser.token {
         Token::End => Ok(syntax),
+        Token::Open => Err(parser.expected("an operator").remedy("there are no arrays; take a part with SplitPart(…)")),
         Token::Close => Err(Fault::new("this `)` closes nothing").at(parser.place.start)),
         _ => {
             Err(parser.expected("an operator").remedy("join text with &, and write a name with spaces as %[Two words]"))

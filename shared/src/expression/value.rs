@@ -129,7 +129,15 @@ impl<'a> Value<'a> {
                 Fault::new(format!("{} is not an ISO 8601 date", quoted(text)))
                     .remedy(r#"say how it is spelled: CDate(%Field, "%d/%m/%Y")"#)
             }),
-            _ => Err(Fault::new(format!("this is {}, where {kind} is needed", self.kind())).remedy(kind.how_to_get())),
+            _ => {
+                let fault = Fault::new(format!("this is {}, where {kind} is needed", self.kind()));
+                Err(fault.remedy(match (self, kind) {
+                    (Self::Date(_), Kind::Number) => {
+                        "count its days with DateDiff(…), or drop its time with DateValue(…)"
+                    }
+                    _ => kind.how_to_get(),
+                }))
+            }
         }
     }
 }

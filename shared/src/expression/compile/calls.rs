@@ -5,7 +5,7 @@ use crate::diagnostic::{counted, quoted};
 use crate::expression::functions::{self, Body, Eager, Special};
 use crate::expression::program::{Lookup, Mention, Node, Placed};
 use crate::expression::rename::Name;
-use crate::expression::scope::missing;
+use crate::expression::scope::{find, missing};
 use crate::expression::syntax::{Form, Syntax};
 use crate::expression::value::{Fault, Kind, Value};
 use crate::lookup::Call;
@@ -190,8 +190,12 @@ impl Compiler<'_> {
 }
 
 fn checked(name: &str, arguments: usize) -> Result<&'static functions::Function, Fault> {
-    let function =
-        functions::named(name).ok_or_else(|| missing("function", name, functions::all().map(|f| f.name())))?;
+    let function = functions::named(name).ok_or_else(|| {
+        let fault = missing("function", name, functions::all().map(|function| function.name()));
+        find(name, functions::STAND_INS.into_iter())
+            .into_iter()
+            .fold(fault, |fault, other| fault.remedy(format!("use {other}")))
+    })?;
     if !function.arity().contains(&arguments) {
         let message = format!("{} can't take {}", quoted(function.name()), counted(arguments as u64, "argument"));
         return Err(Fault::new(message).remedy(format!("write {}", function.signature)));

@@ -55,7 +55,6 @@ fn to_number<'a>(arguments: &Arguments<'_, 'a>) -> Outcome<'a> {
                 None => read_as(arguments, &[FieldType::Decimal], r#"CDec(%Field, "1.234,5")"#),
             }
         }
-        Value::Date(_) => Err(Fault::new("a date is not a number").remedy("count its days with DateDiff(…)")),
         other => other.into_kind(Number, arguments.arena),
     }
 }

@@ -23,11 +23,12 @@ use super::value::{Fault, Kind, Outcome, Value};
 
 pub(super) const MAX_ARGUMENTS: usize = 6;
 
-pub(super) const CONSTANTS: [(&str, Value); 13] = [
+pub(super) const CONSTANTS: [(&str, Value); 14] = [
     ("True", Value::Boolean(true)),
     ("False", Value::Boolean(false)),
     ("Null", Value::Null),
     ("Empty", Value::Text("")),
+    ("vbNullString", Value::Text("")),
     ("vbCrLf", Value::Text("\r\n")),
     ("vbNewLine", Value::Text("\r\n")),
     ("vbCr", Value::Text("\r")),
@@ -37,6 +38,16 @@ pub(super) const CONSTANTS: [(&str, Value); 13] = [
     ("vbTextCompare", Value::Number(Number::whole(1))),
     ("vbSunday", Value::Number(Number::whole(1))),
     ("vbMonday", Value::Number(Number::whole(2))),
+];
+
+/// Functions of VBScript that are not here, and what serves instead.
+pub(super) const STAND_INS: [(&str, &str); 6] = [
+    ("Split", "SplitPart(text, separator, position)"),
+    ("UBound", r#"Len(text) - Len(Replace(text, ",", "")) to count separators"#),
+    ("Join", "& between values, or Concatenate(field, transaction, separator)"),
+    ("FormatDateTime", r#"Format(date, "dd/mm/yyyy")"#),
+    ("FormatCurrency", r#"Format(number, "$#,##0.00")"#),
+    ("FormatPercent", r#"Format(number, "0.00%")"#),
 ];
 
 pub(super) struct Function {

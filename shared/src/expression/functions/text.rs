@@ -14,6 +14,10 @@ pub(in crate::expression) static IN_STR_FROM: Eager = Eager::new(&[Number, Text,
     Ok(position(&text, &sought, a.skipped(0)?))
 });
 
+const FIRST_CODE: Eager = Eager::new(&[Text], Number, &|a| {
+    Ok(a.text(0).chars().next().map_or(Value::Null, |first| i64::from(u32::from(first)).into()))
+});
+
 pub(super) static FUNCTIONS: &[Function] = &[
     function("Len(text)", &[Text], Number, &|a| Ok(length(a.text(0)).into())),
     function("Left(text, length)", &[Text, Number], Text, &|a| Ok(Value::Text(split(a.text(0), a.count(1)?).0))),
@@ -68,9 +72,19 @@ pub(super) static FUNCTIONS: &[Function] = &[
     function("PadRight(text, length[, character])", &[Text, Number, Text], Text, &|a| {
         padded(a, a.text(0), shortfall(a)?, a.text(2), "")
     }),
-    function("Chr(code)", &[Number], Text, &|a| character(a, 0)),
-    function("Asc(text)", &[Text], Number, &|a| {
-        Ok(a.text(0).chars().next().map_or(Value::Null, |first| i64::from(u32::from(first)).into()))
+    function("Chr(code)", &[Number], Text, &|a| match a.whole(0)? {
+        code @ 128..=159 => Err(Fault::new(format!("the character with the code {code} depends on the code page"))
+            .remedy("write the character itself, or give ChrW its Unicode number")),
+        _ => character(a, 0),
+    }),
+    function("ChrW(code)", &[Number], Text, &|a| character(a, 0)),
+    FIRST_CODE.written("Asc(text)"),
+    FIRST_CODE.written("AscW(text)"),
+    function("Hex(number)", &[Number], Text, &|a| {
+        let number = a.whole(0)?;
+        let number =
+            u64::try_from(number).map_err(|_| Fault::new(format!("Hex can't take {number}, which is negative")))?;
+        a.arena.text(|out| out.push_str(&format!("{number:X}")))
     }),
 ];
 
