@@ -23,7 +23,7 @@ function watchForTable() {
 }
 
 /** `visit` gets a page, the address of a site that the browser has never seen, and that of one for preparations. */
-function budgetTest(name, visit) {
+function budgetTest(name, visit, budget = 600_000) {
   const body = async (page, usedSite, t) => {
     const site = await serveFolder(SITE);
     t.after(site.close);
@@ -32,10 +32,10 @@ function budgetTest(name, visit) {
     const shown = await (await page.waitForFunction(() => window.tableShown)).jsonValue();
     const names = site.requests.filter(({ time }) => time <= shown).map(({ name }) => name);
     t.diagnostic(`${total(names)} bytes, with ${names.filter((name) => name.endsWith(".wasm")).join(" ")}`);
-    assert.ok(total(names) <= 600_000, `${total(names)} bytes in ${names}`);
+    assert.ok(total(names) <= budget, `${total(names)} bytes in ${names}`);
   };
   // Only a release build is split and small.
-  if (!SITE.endsWith("quick")) workbenchTest(`${name} comes within the budget`, body, { open: false });
+  if (!SITE.endsWith("quick")) workbenchTest(`${name} comes within ${budget / 1000} KB`, body, { open: false });
 }
 
 /** Opens a page of `html` beside the site's own files. */
@@ -89,3 +89,21 @@ budgetTest("a definition whose list is always empty, which takes a diagnosis,", 
   const document = '{"Invoices": [{"Number": "INV-1", "Credits": []}]}';
   return host(page, site, `<pleach-reader editable><script type="application/toml">${definition}</script>${document}</pleach-reader>`);
 });
+
+const JSON_DOCUMENT = '[{"due": "29/03/2026", "qty": 2, "price": 1.50, "tags": [{"name": "a", "value": "x"}]}]';
+const XML_DOCUMENT = '<script type="application/xml"><r><tag name="a">x</tag></r></script>';
+for (const [feature, format, field, budget] of [
+  ["a date format", "json", 'type = "date", path = "due", format = "%d/%m/%Y"', 600_000],
+  ["a JPath filter", "json", `type = "text", path = "tags[name='a']/value"`, 630_000],
+  ["an XPath predicate", "xml", `type = "text", path = "tag[@name='a']"`, 630_000],
+  ["a calculated field", "json", `type = "text", expression = 'UCase("a") & Round(%_id * 1.2, 2)'`, 710_000],
+]) {
+  const definition = `version = 1
+    format = "${format}"
+    entry_point = "${format === "xml" ? "/r" : "/"}"
+    [[transactions]]
+    name = "Rows"
+    fields = [{ name = "Value", ${field} }]`;
+  const content = `<script type="application/toml">${definition}</script>${format === "xml" ? XML_DOCUMENT : JSON_DOCUMENT}`;
+  budgetTest(`a definition with ${feature}`, (page, site) => host(page, site, `<pleach-reader>${content}</pleach-reader>`), budget);
+}

@@ -17,6 +17,9 @@ const ENGINE = {
     new URL("pleach-worker_toml.wasm", import.meta.url),
     new URL("pleach-worker_detect.wasm", import.meta.url),
     new URL("pleach-worker_diagnose.wasm", import.meta.url),
+    new URL("pleach-worker_expressions.wasm", import.meta.url),
+    new URL("pleach-worker_trees.wasm", import.meta.url),
+    new URL("pleach-worker_formats.wasm", import.meta.url),
   ],
 };
 /** @type {Program} */

@@ -16,7 +16,7 @@ const WRONG_TYPE: &str = "serde_core::de::Unexpected";
 pub fn of(package: &str) -> &'static [Part] {
     match package {
         "pleach-page" => &[PANELS],
-        "pleach-worker" => &[ENGINE_REST, TOML, DETECTION, DIAGNOSIS],
+        "pleach-worker" => &[ENGINE_REST, TOML, DETECTION, DIAGNOSIS, EXPRESSIONS, TREES, FORMATS],
         _ => &[],
     }
 }
@@ -29,18 +29,13 @@ const ENGINE_REST: Part = Part {
     entrances: &[
         LATER,
         WRONG_TYPE,
-        // Sorting, expressions and web services.
+        // Sorting, web services, and numbers that are very long or floating-point.
         "pleach_core::dataset::sort",
-        "pleach_core::expression",
-        "pleach_core::lookup::asker",
-        "pleach_core::run::Stages>::accept",
+        "pleach_core::lookup::asker::Asker>::fetch",
+        "pleach_core::lookup::call",
+        "pleach_core::run::stepped",
         "pleach_core::service",
-        // Paths that cannot be streamed.
-        "pleach_core::path::tree",
-        "pleach_core::read::trees",
-        // Date formats, and floating-point numbers.
-        "pleach_core::value::date::DateFormat",
-        "jiff::fmt::strtime",
+        "num_bigint",
         "core::fmt::float",
         "f64 as core::str::traits::FromStr",
     ],
@@ -61,6 +56,15 @@ const DETECTION: Part = Part { name: "detect", entrances: &["pleach_core::detect
 
 /// For paths that found nothing, which a list that is always empty is enough for.
 const DIAGNOSIS: Part = Part { name: "diagnose", entrances: &["pleach_core::path::diagnose"] };
+
+const EXPRESSIONS: Part =
+    Part { name: "expressions", entrances: &["pleach_core::expression", "pleach_core::run::Stages>::accept"] };
+
+/// For paths that cannot be streamed.
+const TREES: Part = Part { name: "trees", entrances: &["pleach_core::path::tree", "pleach_core::read::trees"] };
+
+const FORMATS: Part =
+    Part { name: "formats", entrances: &["pleach_core::value::date::DateFormat", "jiff::fmt::strtime"] };
 
 impl Part {
     pub fn takes(&self, name: &str) -> bool {
