@@ -62,7 +62,7 @@ impl Request {
     /// This request with each placeholder replaced by its value.
     pub fn filled(&self, quotes: Quotes, values: Values) -> Result<Self> {
         let mut request = self.clone();
-        request.url = fill_url(&self.url, quotes, values)?;
+        request.url = fill_url(&with_percents_escaped(&self.url), quotes, values)?;
         for (name, text) in &mut request.headers {
             *text = fill(text, values, |before, value, after| in_header(name, before, value, after))?;
         }
@@ -70,7 +70,7 @@ impl Request {
             request.body = Some(match self.body_kind() {
                 BodyKind::Json => fill(body, values, |before, value, _| Ok(in_json(before, value)))?,
                 BodyKind::Xml => fill(body, values, |before, value, _| Ok(in_xml(before, value)))?,
-                BodyKind::Form => fill_query(body, quotes, values)?,
+                BodyKind::Form => fill_query(&with_percents_escaped(body), quotes, values)?,
                 BodyKind::Text => fill(body, values, |before, value, after| in_filter(before, value, after, quotes))?,
             });
         }
@@ -94,6 +94,23 @@ fn fill(text: &str, values: Values, write: impl Fn(&str, &str, &str) -> Result<S
         }
     }
     Ok(filled)
+}
+
+/// `template` with `%25` for each `%` that starts no placeholder, and no escape in the template's own text.
+fn with_percents_escaped(template: &str) -> String {
+    let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
+    let mut escaped = String::new();
+    for piece in pieces(template) {
+        match piece {
+            Piece::Placeholder(name) => escaped.extend(["%[", name, "]"]),
+            Piece::Literal(text) => {
+                let mut parts = text.split('%');
+                escaped.extend(parts.next());
+                escaped.extend(parts.flat_map(|rest| [if is_escape(rest) { "%" } else { "%25" }, rest]));
+            }
+        }
+    }
+    escaped
 }
 
 /// `text` split at each `separator` that is not within a placeholder's name.

@@ -27,6 +27,10 @@ fn a_value_is_encoded_for_its_place_in_a_url() {
         ("/a?where=Total>%[1]", "-1.50", "/a?where=Total>-1.50"),
         ("/a/%[1].json?q=%[1]", "..", "/a/...json?q=.."),
         ("/a?q=%[1]", "%[1]", "/a?q=%25%5B1%5D"),
+        ("/a?q=n LIKE '%%[1]%'", "Acme", "/a?q=n LIKE '%25Acme%25'"),
+        ("/a?q=n LIKE '%25%[1]%25'", "Acme", "/a?q=n LIKE '%25Acme%25'"),
+        ("/%2%[1]/%é?off=5%&q=%%[1]1%[", "f", "/%252f/%25é?off=5%25&q=%25f1%25["),
+        ("%[link]", "https://example.com/a?b=5%", "https://example.com/a?b=5%"),
         ("https://%[dc].example.com/a", "us-1", "https://us-1.example.com/a"),
         ("%[link]", "https://example.com/a?b=c", "https://example.com/a?b=c"),
     ];
@@ -34,6 +38,8 @@ fn a_value_is_encoded_for_its_place_in_a_url() {
         assert_eq!(filled(at(template), Quotes::Double, value).unwrap().url, url);
     }
     assert_eq!(filled(at("/q?q=n='%[1]'"), Quotes::Backslash, r"o'\").unwrap().url, "/q?q=n='o%5C%27%5C%5C'");
+    let form = Request { body: Some("q=%%[1]%".into()), ..at("/a") };
+    assert_eq!(filled(form, Quotes::Double, "Acme").unwrap().body.unwrap(), "q=%25Acme%25");
 }
 
 #[test]
