@@ -31,6 +31,8 @@ const RECORDS: [&str; 15] = [
 pub struct Outline {
     pub values: Vec<Value>,
     pub lists: Vec<List>,
+    /// The last segment of the request's path, after which records are often named.
+    resource: String,
 }
 
 /// Names are in lower case, with only their letters and digits.
@@ -74,8 +76,6 @@ pub fn simplified(name: &str) -> String {
 struct Walk<'t> {
     tree: &'t Tree<'t>,
     format: Format,
-    /// The last segment of the request's path, after which records are often named.
-    resource: String,
     budget: usize,
     outline: Outline,
 }
@@ -83,14 +83,14 @@ struct Walk<'t> {
 impl Outline {
     pub fn of<'t>(tree: &'t Tree<'t>, format: Format, url: &str) -> Self {
         let roots = tree.roots();
-        let mut outline = Self { values: Vec::new(), lists: Vec::new() };
+        let segment = url.split('?').next().and_then(|path| path.trim_end_matches('/').rsplit('/').next());
+        let resource = simplified(segment.and_then(|segment| segment.split('.').next()).unwrap_or_default());
+        let mut outline = Self { values: Vec::new(), lists: Vec::new(), resource };
         if roots.len() > 1 {
             outline.lists.push(List { path: "/".into(), items: roots, kind: ListKind::Records });
             return outline;
         }
-        let segment = url.split('?').next().and_then(|path| path.trim_end_matches('/').rsplit('/').next());
-        let resource = simplified(segment.and_then(|segment| segment.split('.').next()).unwrap_or_default());
-        let mut walk = Walk { tree, format, resource, budget: MAX_MEMBERS, outline };
+        let mut walk = Walk { tree, format, budget: MAX_MEMBERS, outline };
         walk.within(tree.root(), "", "", 0);
         walk.outline
     }
@@ -104,6 +104,20 @@ impl Outline {
     pub fn records(&self) -> Option<&List> {
         let candidates = self.lists.iter().rev().filter(|list| list.kind != ListKind::Aside);
         candidates.max_by_key(|list| (list.kind, list.items.len()))
+    }
+
+    /// The id of the single thing that has the records as a child list. An envelope can have an id too, but its list
+    /// is named as records are, and its id is not what was asked for.
+    pub fn owner(&self) -> Option<&Value> {
+        let list = self.records()?;
+        let holder = list.path.rsplit_once('/')?.0;
+        // XML puts a wrapper around a list.
+        let is_above = |id: &Value| {
+            id.holder() == holder
+                || id.depth == 1 && holder.rsplit_once('/').is_some_and(|(above, _)| above == id.holder())
+        };
+        let id = self.values.iter().find(|value| value.name == "id" && is_above(value))?;
+        (list.kind == ListKind::Plain || simplified(&id.text) == self.resource).then_some(id)
     }
 
     /// The first value with one of `names` that is not blank. Earlier names come first.
@@ -146,7 +160,9 @@ impl Walk<'_> {
                 return self.within(*heading, "/[1]", "meta", depth + 1);
             }
             let kind = match name.as_str() {
-                name if name.is_empty() || name == self.resource || RECORDS.contains(&name) => ListKind::Records,
+                name if name.is_empty() || name == self.outline.resource || RECORDS.contains(&name) => {
+                    ListKind::Records
+                }
                 name if ASIDES.contains(&name) => ListKind::Aside,
                 _ => ListKind::Plain,
             };

@@ -5,6 +5,7 @@ mod lookups;
 mod overlap;
 mod pagers;
 mod signs;
+mod totals;
 
 use serde_json::Value;
 

@@ -46,6 +46,13 @@ async fn a_copy_is_dropped_only_where_it_is_sure_to_be_one() {
         (NO_ID, "1 2|2 3|4 1", "", "1 2|2 3|4 1", ""),
         (NO_ID, "1 1 2 3 4 5|4 5 6 7 8", "", "1 1 2 3 4 5|4 5 6 7 8", ""),
         (NO_ID, "1 2 3|2 3 4 4", DROP, "1 2 3|4 4", ""),
+        (WITH_ID, "1 2 3|1 2 3|4 5", "", "1 2 3|4 5", "3 records came twice"),
+        (NO_ID, "1 2|1 2|3", "", "fails", r#"repeats = "keep""#),
+        (NO_ID, "1 2|1 2", "", "fails", r#"repeats = "keep""#),
+        (NO_ID, "1 1|1 1|1 1|2", "", "fails", r#"repeats = "keep""#),
+        (NO_ID, "1 2|1 2|3", DROP, "1 2|3", ""),
+        (NO_ID, "1 1|1 1|1 1|2", ", repeats = 'keep'", "1 1|1 1|1 1|2", ""),
+        (NO_ID, "1|1|1|1", ", repeats = 'keep', max_pages = 3", "fails", "limit of 3 pages"),
     ];
     for (record, pages, repeats, expected, message) in cases {
         let (kept, said) = read_as(record, pages, repeats).await;
@@ -79,6 +86,23 @@ async fn a_page_is_otherwise_the_same_without_its_copies() {
                 .map_or(status(204, ""), |page| status(200, *page).header("Content-Type", "text/plain; charset=latin1"))
         });
         assert_eq!(Bench::new(&mock, &format!("paging = {PAGE}")).read("/a").await.unwrap().pages[1], second);
+    }
+}
+
+#[tokio::test]
+async fn equal_pages_that_are_kept_end_at_a_total_or_the_last_link() {
+    let cases: [(&str, Service); 3] = [
+        ("kind = 'page', parameter = 'page'", |seen| {
+            ok(json!({ "data": (seen.index < 3).then_some(["a", "a"]), "pages": 3 }))
+        }),
+        ("kind = 'page', parameter = 'page'", |_| ok(json!({ "data": ["a", "b"], "total_count": 6 }))),
+        ("kind = 'next_url', path = '/next'", |seen| {
+            ok(json!({ "data": ["a", "b"], "next": (seen.index < 2).then(|| format!("?n={}", seen.index)) }))
+        }),
+    ];
+    for (pager, service) in cases {
+        assert_has(&failure(read(&format!("{{ {pager} }}"), service).await.0), &[r#"repeats = "keep""#]);
+        assert_eq!(read(&format!("{{ {pager}, repeats = 'keep' }}"), service).await.0.unwrap().pages.len(), 3);
     }
 }
 

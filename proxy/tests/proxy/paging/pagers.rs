@@ -63,7 +63,7 @@ async fn each_pager_reads_every_record_once() {
             let rows = (seen.number("offset")..7).take(3).map(|n| format!("<row name='record-{n}'/>"));
             ok(format!("<rows>{}</rows>", rows.collect::<String>()))
         }),
-        ("the last page again and again", PAGE, 4, |seen| ok(records((seen.number("page").min(3) - 1) * 3, 3, 7))),
+        ("the last page again and again", PAGE, 5, |seen| ok(records((seen.number("page").min(3) - 1) * 3, 3, 7))),
         ("a clamped size", OFFSET, 4, |seen| ok(json!({ "things": records(seen.number("offset"), 3, 7) }))),
         ("XML, with one record last", OFFSET, 4, |seen| {
             ok(format!("<R xmlns='urn:r'><Orders>{}</Orders></R>", xml(seen, "offset")))
@@ -151,6 +151,32 @@ async fn an_ignored_pager_gives_no_duplicates_and_says_so() {
     let read = outcome.unwrap();
     read.has_once(0..7);
     assert_has(&read.notes, &["ignores the `page` pager"]);
+}
+
+#[tokio::test]
+async fn a_full_last_page_may_come_again() {
+    read(PAGE, |seen| ok(records((seen.number("page").min(3) - 1) * 10, 10, 30))).await.0.unwrap().has_once(0..30);
+}
+
+#[tokio::test]
+async fn the_child_list_of_a_single_thing_may_have_any_length() {
+    let cases: [(&str, Service); 4] = [
+        ("/orders/A", |_| ok(json!({ "id": 5, "lines": records(0, 10, 10) }))),
+        ("/orders/5", |_| ok(json!({ "id": 5, "items": records(0, 10, 10) }))),
+        ("/orders/A", |_| ok(json!({ "order": { "id": 5, "lines": records(0, 10, 10) } }))),
+        ("/orders/A", |_| {
+            let lines = String::from_iter((0..10).map(|n| format!("<Line>record-{n}</Line>")));
+            ok(format!("<Order id='5'><Lines>{lines}</Lines></Order>"))
+        }),
+    ];
+    for (url, service) in cases {
+        let mock = Mock::start(service);
+        Bench::new(&mock, &format!("paging = {PAGE}")).read(url).await.unwrap().has_once(0..10);
+        assert!(!Bench::new(&mock, "").read(url).await.unwrap().notes.contains("first page"));
+        assert_eq!(mock.seen().len(), 3);
+    }
+    let envelope = read("", |_| ok(json!({ "Id": "a1", "Things": records(0, 10, 99) }))).await.0;
+    assert_has(&envelope.unwrap().notes, &["may be a first page"]);
 }
 
 #[tokio::test]

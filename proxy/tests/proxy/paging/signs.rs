@@ -74,6 +74,22 @@ async fn with_no_pager_the_one_that_fits_is_named_and_works() {
         }),
         (PAGE, |seen| ok(page(seen)).header("X-WP-Total", 7).header("X-WP-TotalPages", 3)),
         (PAGE, |seen| ok(page(seen)).header("X-Total-Pages", 3)),
+        (
+            r#"{ kind = "offset", parameter = "start", has_more = "/extra/pagination/more_items_in_collection" }"#,
+            |seen| {
+                let (start, next) = (seen.number("start"), next(seen.number("start")));
+                let pagination =
+                    json!({ "start": start, "more_items_in_collection": next.is_some(), "next_start": next });
+                ok(json!({ "data": records(start, 3, 7), "extra": { "pagination": pagination } }))
+            },
+        ),
+        (r#"{ kind = "offset", parameter = "start" }"#, |seen| {
+            ok(json!({ "data": records(seen.number("start"), 3, 7), "next_start": next(seen.number("start")) }))
+        }),
+        (r#"{ kind = "next_url", path = "/next" }"#, |seen| {
+            let link = next(seen.number("at")).map(|n| format!("?at={n}"));
+            ok(json!({ "id": 5, "tracks": records(seen.number("at"), 3, 7), "next": link }))
+        }),
         (r#"{ kind = "page", parameter = "page", has_more = "/page_context/has_more_page" }"#, |seen| {
             let number = seen.number("page").max(1);
             ok(json!({ "invoices": page(seen), "page_context": { "page": number, "has_more_page": number < 3 } }))
@@ -132,6 +148,9 @@ async fn a_whole_reply_is_not_taken_for_a_page() {
         |_| ok(json!({ "offset": "+01:00", "tags": { "next": "2.0.0" }, "lines": records(0, 2, 2) })),
         |_| ok(json!({ "totalPages": 2, "pages": records(0, 2, 2), "next": false })),
         |_| ok(json!({ "errors": records(0, 2, 2) })),
+        |_| ok(json!({ "id": 5, "next": "https://example.com/6", "tags": records(0, 2, 2) })),
+        |_| ok(json!({ "next_start": 1_800_000_000, "runs": records(0, 2, 2) })),
+        |_| ok(json!({ "next_offset": 2, "total": 2, "data": records(0, 2, 2) })),
     ];
     for service in cases {
         read("", *service).await.0.unwrap().has_once(0..2);

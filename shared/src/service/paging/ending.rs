@@ -7,6 +7,9 @@ use super::{LoneReply, Pages, Paging, PagingKind};
 use crate::diagnostic::{Diagnostic, Result, counted, grouped};
 use crate::service::Request;
 
+const COPIES: &str = "a record that came twice was counted once; \
+    if the service really has it twice, set the pager's `repeats = \"keep\"`, and else read again";
+
 impl Pages {
     pub(super) fn has_all(&self) -> bool {
         self.received.zip(self.total).is_some_and(|(received, total)| received >= total)
@@ -19,7 +22,7 @@ impl Pages {
             let remedy = "some services send child lists only to a paged request; if this is one, set its pager";
             self.notes.push(Diagnostic::note(note).with_remedy(remedy));
         }
-        if !self.is_set && page.more.is_none() && page.total.is_none() {
+        if !self.is_set && page.more.is_none() && page.total.is_none() && page.owner.is_none() {
             self.lone_reply = Some(LoneReply { count: page.count, wants_more: true, url: url.into() });
         }
     }
@@ -32,7 +35,8 @@ impl Pages {
         page: &Page,
         is_empty: bool,
     ) -> Result<Option<Request>> {
-        let reached_total = page.stated_total.is_some() && self.has_all() && page.next.is_none();
+        let reached_total =
+            page.stated_total.is_some() && self.has_all() && page.next.is_none() && !self.tally.has_fallen();
         if page.has_more == Some(false) || reached_total && page.has_more.is_none() {
             return self.end(url, None).map(|()| None);
         }
@@ -82,9 +86,17 @@ impl Pages {
 
     /// Checks that nothing is left, when the pager stops at `url`.
     pub(super) fn end(&mut self, url: &str, more: Option<&More>) -> Result<()> {
+        self.settle_repeat()?;
+        self.tally.check(self.received)?;
         if let Some(shortfall) = self.shortfall_from_one(more) {
             let from_zero = Paging { start: Some(0), ..self.paging.clone() };
-            let remedy = format!("if its pages count from 0, set `paging = {from_zero}`; if from 1, set `start = 1`");
+            let remedy = match self.has_had_copies {
+                true => COPIES.into(),
+                false => format!(
+                    "if its pages count from 0, set `paging = {from_zero}`; if from 1, set `start = 1`; \
+                    if that number is something else, such as money, set `total = \"\"`"
+                ),
+            };
             return Err(Diagnostic::error(format!("the pages ended at {url} after {shortfall}")).with_remedy(remedy));
         }
         match (more, self.received.zip(self.total)) {
@@ -98,9 +110,11 @@ impl Pages {
                 Err(Diagnostic::error(format!(
                     "the pages ended at {url} after {received}, but the service counts {total}"
                 ))
-                .with_remedy(
-                    "if records changed meanwhile, read again; else check the pager's `start`, `records`, `total` and `repeats`",
-                ))
+                .with_remedy(if self.has_had_copies {
+                    COPIES
+                } else {
+                    "if records changed meanwhile, read again; else check the pager's `start`, `records` and `total`"
+                }))
             }
             (None, _) => Ok(()),
         }
@@ -109,8 +123,7 @@ impl Pages {
     /// How far short the read is of what the service counts, if a page 0 that was never asked for could be why.
     fn shortfall_from_one(&self, more: Option<&More>) -> Option<String> {
         let received = self.received.filter(|received| self.pager.assumes_one && (more.is_none() || *received == 0))?;
-        let (pages, short) =
-            (self.seen.len() as u64, |read, of| format!("{read}, but the service counts {}", grouped(of)));
+        let (pages, short) = (self.filled, |read, of| format!("{read}, but the service counts {}", grouped(of)));
         match self.total.or(self.extent.records) {
             Some(total) if received < total => Some(short(counted(received, "record"), total)),
             Some(total) if received == total => None,
@@ -122,24 +135,7 @@ impl Pages {
         }
     }
 
-    pub(super) fn end_on_repeat(&mut self, url: &str, count: u64, more: Option<More>) -> Result<()> {
-        let ignored =
-            format!("{url} repeats an earlier page, so the service ignores the `{}` pager", self.paging.kind.name());
-        match more.filter(|_| !self.has_all()) {
-            Some(more) => Err(self.cut_short(format!("{ignored}, yet the reply {}", more.evidence), Some(&more))),
-            None if !self.has_all() && (is_round(count) || self.paging.size == Some(count)) => {
-                Err(self.cut_short(format!("{ignored}, and {} may not be all", counted(count, "record")), None))
-            }
-            None => {
-                // A service that does not page at all has a `total` for other reasons.
-                self.pager.assumes_one &= self.seen.len() > 1;
-                self.notes.push(Diagnostic::note(format!("{ignored} there; each record was read once")));
-                self.end(url, None)
-            }
-        }
-    }
-
-    fn cut_short(&mut self, cause: String, more: Option<&More>) -> Diagnostic {
+    pub(super) fn cut_short(&mut self, cause: String, more: Option<&More>) -> Diagnostic {
         let is_another = |paging: &&Paging| {
             (paging.kind, &paging.parameter, &paging.path, &paging.header)
                 != (self.paging.kind, &self.paging.parameter, &self.paging.path, &self.paging.header)
@@ -159,6 +155,6 @@ pub(super) fn digest(request: &Request) -> u64 {
 }
 
 /// Whether `count` looks like a page size.
-fn is_round(count: u64) -> bool {
+pub(super) fn is_round(count: u64) -> bool {
     count.is_multiple_of(10) || count.is_multiple_of(25)
 }

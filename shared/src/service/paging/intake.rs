@@ -3,7 +3,7 @@
 use super::ending::digest;
 use super::flaws::Flaw;
 use super::page::{Inspection, Page};
-use super::{MAX_PAGES, Pages, PagingKind, signs};
+use super::{MAX_PAGES, Pages, PagingKind, Repeats, signs};
 use crate::definition::Format;
 use crate::diagnostic::{Diagnostic, Result, counted};
 use crate::input::Document;
@@ -81,11 +81,10 @@ impl Pages {
         self.asked.insert(digest(request));
 
         let is_empty = self.is_empty(&page);
-        let previous = self.previous.take();
         if self.replies == 1 {
             self.extent = page.extent;
         }
-        let is_new = |path: &u64| previous.as_ref().is_some_and(|last| !last.wording.contains(path));
+        let is_new = |path: &u64| self.previous.as_ref().is_some_and(|last| !last.wording.contains(path));
         let is_strange =
             page.lacks_list && page.next.is_none() && page.has_more.is_none() && page.wording.iter().any(is_new);
         if is_empty && (page.is_message || is_strange) && self.records.is_some() && self.replies > 1 && !self.has_all()
@@ -93,11 +92,16 @@ impl Pages {
             let error = failure::of(request, &reply, &self.dialect);
             return Err(error.with_remedy("if this is how the service ends its pages, set the pager's `records`"));
         }
-        if page.count > 0 && !self.seen.insert((page.digest, page.others)) {
-            self.upcoming = self.end_on_repeat(url, page.count, previous.and_then(|last| last.more)).map(|()| None);
+        if self.pager.counts() {
+            self.tally.note(&page, url, self.received);
+        }
+        let may_repeat = self.paging.repeats == Some(Repeats::Keep) && !self.has_all();
+        if page.count > 0 && !self.seen.insert((page.digest, page.others)) && !may_repeat {
+            self.upcoming = self.after_repeat(url, &page);
             return Ok(None);
         }
-        if page.count > 0 && previous.is_some_and(|last| last.digest == page.digest) {
+        self.settle_repeat()?;
+        if page.count > 0 && !may_repeat && self.previous.as_ref().is_some_and(|last| last.digest == page.digest) {
             let list = page.records.unwrap_or_default();
             return Err(Diagnostic::error(format!("{url} repeats the list `{list}` while another list goes on"))
                 .with_remedy("set the pager's `records` to the path of the list that is paged"));
@@ -106,19 +110,25 @@ impl Pages {
         let is_wanted = !is_empty || self.replies == 1 || self.records.is_none() && !self.pager.counts();
         let cap = self.paging.max_pages.unwrap_or(MAX_PAGES);
         if self.replies > cap + u64::from(is_empty) {
-            return Err(Diagnostic::error(format!("{url} is past the limit of {}", counted(cap, "page")))
-                .with_remedy("ask for larger pages, or raise the pager's `max_pages`"));
+            let remedy = match self.seen.len() {
+                1 if self.filled > 1 => "all pages were equal; if the service ignores the pager, remove its `repeats`",
+                _ => "ask for larger pages, or raise the pager's `max_pages`",
+            };
+            return Err(
+                Diagnostic::error(format!("{url} is past the limit of {}", counted(cap, "page"))).with_remedy(remedy)
+            );
         }
 
         let mut document = is_wanted.then_some(reply.body);
         if page.count > 0 {
+            self.filled += 1;
             self.records.clone_from(&page.records);
             let (count, sign) = page.short_children;
             self.flaws.count(Flaw::ShortChild, count, &format!("`{sign}` in {url}"));
             document = document.map(|whole| self.new_part(request, whole, &page)).transpose()?.flatten();
         }
-        // Some services give a total of 0 with the empty page after the last.
-        self.total = page.total.filter(|_| page.count > 0 || self.replies == 1).or(self.total);
+        // Some services give a total of 0 on later pages, or with the empty page after the last.
+        self.total = page.total.filter(|total| page.count > 0 && *total > 0 || self.replies == 1).or(self.total);
         self.upcoming = self.after(request, url, &page, is_empty);
         self.previous = Some(page);
         Ok(document)
@@ -129,6 +139,7 @@ impl Pages {
         let overlap = self.memory.overlap(&page.items, self.paging.repeats, &document.name)?;
         let dropped = overlap.dropped.len() as u64;
         self.received = self.received.map(|received| received + page.count - dropped - overlap.copies);
+        self.has_had_copies |= dropped + overlap.copies > 0;
         self.flaws.count(Flaw::KeptRepeat, overlap.copies + overlap.changed, &document.name);
         if self.paging.repeats.is_none() {
             self.flaws.count(Flaw::DroppedRepeat, dropped, &document.name);

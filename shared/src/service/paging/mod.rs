@@ -9,8 +9,10 @@ mod page;
 mod pager;
 mod parameter;
 mod records;
+mod repeat;
 mod settings;
 mod signs;
+mod tally;
 
 use std::collections::HashSet;
 
@@ -24,7 +26,9 @@ use crate::input::Document;
 use overlap::Memory;
 use page::Page;
 use pager::Pager;
+use repeat::Repeat;
 use signs::Extent;
+use tally::Tally;
 
 /// The pages that a preview reads, since requests cost quota.
 pub const PREVIEW_PAGES: u64 = 3;
@@ -47,11 +51,17 @@ pub struct Pages {
     seen: HashSet<(u64, Option<u64>)>,
     memory: Memory,
     previous: Option<Page>,
+    repeat: Option<Repeat>,
+    /// Whether a record that came again was not counted.
+    has_had_copies: bool,
     replies: u64,
+    /// The replies with records, but for repeats that show the pager to be ignored.
+    filled: u64,
     has_had_lines: bool,
     /// `None` if the read did not begin with the first record.
     received: Option<u64>,
     total: Option<u64>,
+    tally: Tally,
     /// What the first page hints at.
     extent: Extent,
     flaws: Flaws,
@@ -79,10 +89,14 @@ impl Pages {
             seen: HashSet::new(),
             memory: Memory::default(),
             previous: None,
+            repeat: None,
+            has_had_copies: false,
             replies: 0,
+            filled: 0,
             has_had_lines: false,
             received: pager.starts_at_the_top(&paging).then_some(0),
             total: None,
+            tally: Tally::default(),
             extent: Extent::default(),
             flaws: Flaws::default(),
             lone_reply: None,

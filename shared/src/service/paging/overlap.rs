@@ -74,6 +74,11 @@ impl Memory {
         Ok(overlap)
     }
 
+    /// Whether `records` have ids that no page has had twice.
+    pub fn tells_apart(&self, records: &[Record]) -> bool {
+        !self.has_twins && records.iter().all(|record| record.id.is_some())
+    }
+
     /// How many of `records` take up where the earlier pages had already been, in the same order.
     fn seam(&self, records: &[Record], copies: usize) -> usize {
         let Some(start) = records.first().and_then(|first| self.place(first.identity())) else { return 0 };

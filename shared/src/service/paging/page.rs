@@ -40,6 +40,8 @@ pub struct Page {
     pub complaint: Option<Complaint>,
     /// Whether it is a single thing, with values but no list.
     pub is_single: bool,
+    /// The id of the single thing whose child list the records are.
+    pub owner: Option<String>,
     /// Whether it is JSON Lines.
     pub is_lines: bool,
     /// Whether it has a message where the earlier pages had their list.
@@ -128,6 +130,7 @@ impl Inspection<'_> {
         }
         (page.digest, page.others) = (own.finish(), (other_count > 0).then(|| others.finish()));
         page.is_single = page.records.is_none() && !outline.values.is_empty();
+        page.owner = outline.owner().map(|id| id.text.clone());
         page.is_lines = tree.roots().len() > 1;
         page.complaint = Complaint::of(tree, format, page.records.as_deref());
         page.is_message = self.paging.records.is_none()
@@ -148,7 +151,6 @@ impl Inspection<'_> {
 
         let flag = |path| Ok::<_, Diagnostic>(value(path)?.and_then(|(text, _)| truth(&text)));
         page.has_more = flag(&self.paging.has_more)?.or(flag(&self.paging.done)?.map(|done| !done));
-        page.stated_total = value(&self.paging.total)?.and_then(|(text, _)| text.parse().ok());
         if matches!(self.paging.kind, PagingKind::Cursor | PagingKind::NextUrl) && page.next.is_none() {
             page.next = value(&self.paging.path)?.filter(|(text, quoted)| *quoted || text != "false");
         }
@@ -163,10 +165,15 @@ impl Inspection<'_> {
             outline: page.records.is_some().then_some(&outline),
             last_id: last_id.filter(|path| value(&Some(path.clone())).is_ok_and(|id| id.is_some())),
         };
+        if self.paging.total.as_deref() == Some("") {
+            page.more = signs.next_page();
+            return Ok(page);
+        }
+        page.stated_total = value(&self.paging.total)?.and_then(|(text, _)| text.parse().ok());
+        page.extent = signs.extent();
         page.total = page.stated_total.or(signs.total().filter(|_| page.records.is_some()).map(|(total, _)| total));
         page.more = signs.more(self.received.filter(|_| page.records.is_some()).map(|received| received + page.count));
         if self.received == Some(0) && page.records.is_some() {
-            page.extent = signs.extent();
             page.more = page.more.or_else(|| signs.more_than_one_page());
         }
         Ok(page)

@@ -11,8 +11,8 @@ use crate::service::outline::{Outline, Value, simplified};
 use crate::service::trace::BODY_KEPT;
 use crate::service::{Head, Method, Reply};
 use names::{
-    CURSORS, HAS_MORE, LAST_KEY, LINKS, LOOSE_TOTALS, OFFSETS, PAGE_COUNT_HEADERS, PAGE_COUNTS, PAGES, SIZES,
-    SURE_PAGE_COUNTS, TOTALS, WITHIN_RECORD, WRAPPERS,
+    CURSORS, HAS_MORE, LAST_KEY, LINKS, LOOSE_TOTALS, NEXT_OFFSETS, OFFSETS, PAGE_COUNT_HEADERS, PAGE_COUNTS, PAGES,
+    SIZES, SURE_PAGE_COUNTS, TOTALS, WITHIN_RECORD, WRAPPERS,
 };
 
 /// Evidence of a further page.
@@ -164,7 +164,8 @@ pub fn at_either_end(reply: &Reply) -> bool {
         bytes.read_to_end(&mut end)
     });
     let text = reply.start() + &String::from_utf8_lossy(&end);
-    let names = [&LINKS[..], &CURSORS, &HAS_MORE, &TOTALS, &PAGE_COUNTS, &SIZES, &["offset", LAST_KEY]].concat();
+    let names =
+        [&LINKS[..], &CURSORS, &HAS_MORE, &TOTALS, &PAGE_COUNTS, &SIZES, &NEXT_OFFSETS, &["offset", LAST_KEY]].concat();
     read.is_err() || text.split(['"', '\'', '<', '>', ':']).any(|word| names.contains(&simplified(word).as_str()))
 }
 

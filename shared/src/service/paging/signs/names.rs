@@ -21,7 +21,8 @@ pub const CURSORS: [&str; 8] = [
     "nextmarker",
     "nextpagecursor",
 ];
-pub const HAS_MORE: [&str; 6] = ["hasmore", "hasnextpage", "hasnext", "hasmorepages", "morerecords", "istruncated"];
+pub const HAS_MORE: [&str; 7] =
+    ["hasmore", "hasnextpage", "hasnext", "hasmorepages", "morerecords", "moreitemsincollection", "istruncated"];
 pub const TOTALS: [&str; 12] = [
     "totalitems",
     "totalcount",
@@ -50,6 +51,7 @@ pub const WRAPPERS: [&str; 9] =
 /// DynamoDB's cursor, which is an object.
 pub const LAST_KEY: &str = "lastevaluatedkey";
 pub const OFFSETS: [&str; 5] = ["offset", "skip", "startat", "startindex", "start"];
+pub const NEXT_OFFSETS: [&str; 2] = ["nextstart", "nextoffset"];
 pub const SIZES: [&str; 5] = ["limit", "perpage", "hitsperpage", "pagesize", "maxresults"];
 /// Starts the name of Azure's headers that hold a cursor.
 pub const CONTINUATION: &str = "x-ms-continuation";

@@ -1,9 +1,9 @@
 //! A link, a cursor or a flag that shows a further page.
 
-use super::names::{CONTINUATION, CURSORS, HAS_MORE, LAST_KEY, LINKS, OFFSETS, PAGE_COUNTS, PAGES};
+use super::names::{CONTINUATION, CURSORS, HAS_MORE, LAST_KEY, LINKS, NEXT_OFFSETS, OFFSETS, PAGE_COUNTS, PAGES};
 use super::{More, Signs, truth};
 use crate::diagnostic::grouped;
-use crate::service::outline::{Value, simplified};
+use crate::service::outline::{Outline, Value, simplified};
 use crate::service::paging::{Paging, PagingKind, link};
 use crate::service::{Method, is_absolute};
 
@@ -35,7 +35,7 @@ impl Signs<'_> {
                 || value.parent.starts_with("next") && ["href", "url", "uri", "link"].contains(&value.name.as_str());
             named && (is_absolute(&value.text) || value.text.starts_with(['/', '?']) || value.text.contains('?'))
         };
-        if let Some(link) = self.outline?.values.iter().find(is_link) {
+        if let Some(link) = self.outline?.values.iter().filter(is_link).find(|link| !self.is_to_a_sibling(link)) {
             return Some(more(link, at(PagingKind::NextUrl, link)));
         }
         let cursor = self.value(&CURSORS).filter(|cursor| !["0", "-1"].contains(&cursor.text.as_str()));
@@ -64,9 +64,30 @@ impl Signs<'_> {
         };
         let next_number = self.number(&["nextpage"]).filter(|(_, page)| *page > 1).map(|(value, _)| value);
         let sign = flag.or(next_number).map(|value| more(value, paging));
-        sign.or_else(|| {
+        sign.or_else(|| self.next_offset()).or_else(|| {
             self.in_envelope(&["next"]).filter(|next| leads_on(next)).map(|next| more(next, self.by_number()))
         })
+    }
+
+    /// Whether `link` is a single thing's way to the next thing, as a post has.
+    fn is_to_a_sibling(&self, link: &Value) -> bool {
+        let is_own = link.depth == 0 && self.outline.and_then(Outline::owner).is_some();
+        is_own && link.name == "next" && !link.text.contains('?') && !link.text.contains("page")
+    }
+
+    /// A number that says where the next page starts: just past these records, and short of any total.
+    fn next_offset(&self) -> Option<More> {
+        let (value, next) = self.number(&NEXT_OFFSETS)?;
+        let (start, count) =
+            (self.number(&OFFSETS).map_or(0, |(_, start)| start), self.outline?.records()?.items.len());
+        let total = self
+            .total()
+            .map(|(total, _)| total)
+            .or(self.in_envelope(&["total"]).and_then(|total| total.text.parse().ok()));
+        let paging =
+            Paging { kind: PagingKind::Offset, parameter: Some(cursor_parameter(value, false)), ..self.by_number() };
+        (count > 0 && next.checked_sub(start) == Some(count as u64) && total.is_none_or(|total| next < total))
+            .then(|| More { evidence: format!("has `{}`", value.spelled), paging })
     }
 
     /// A cursor in a header. Only Azure DevOps takes it back as one parameter, so no pager fits the others.

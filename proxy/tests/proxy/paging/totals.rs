@@ -1,0 +1,57 @@
+//! Totals that change from page to page.
+
+use serde_json::json;
+
+use super::{PAGE, read};
+use crate::bench::{Bench, assert_has, failure, records};
+use crate::mock::{Mock, ok};
+
+/// Each page's number of records, and its total.
+type Pages = &'static [(usize, usize)];
+
+#[tokio::test]
+async fn a_total_that_falls_fails_a_read_by_position_if_records_may_be_skipped() {
+    const STATED: &str = ", total = '/n'";
+    let cases: &[(&str, &str, Pages, &str)] = &[
+        ("n", STATED, &[(3, 8), (3, 7), (1, 7)], "fell from 8 to 7"),
+        ("total_count", "", &[(3, 9), (3, 8), (1, 7)], "fell from 9 to 8"),
+        ("total", "", &[(3, 8), (3, 7), (1, 7)], "fell from 8 to 7"),
+        // One left and one came.
+        ("total_count", "", &[(3, 8), (3, 7), (2, 8)], "fell from 8 to 7"),
+        ("total", "", &[(3, 4), (0, 2)], "fell from 4 to 2"),
+        // A queue that loses each page as it is read.
+        ("n", STATED, &[(3, 8), (2, 5), (0, 3)], "fell from 8 to 5"),
+        // What remains, with this page and without it.
+        ("n", STATED, &[(3, 7), (3, 4), (1, 1)], ""),
+        ("n", STATED, &[(3, 9), (3, 6), (3, 3), (3, 0)], ""),
+        // Counted once, counted by the page, money, and an estimate.
+        ("n", STATED, &[(3, 7), (3, 0), (1, 0)], ""),
+        ("totalCount", "", &[(3, 3), (3, 3), (1, 1)], ""),
+        ("total", ", start = 1", &[(3, 450), (3, 300), (1, 80)], ""),
+        ("totalResults", ", total = ''", &[(3, 90), (3, 40), (1, 7)], ""),
+    ];
+    for (kind, (name, settings, pages, message)) in
+        ["page", "offset"].iter().flat_map(|kind| cases.iter().map(move |case| (kind, *case)))
+    {
+        let before = move |index| pages.iter().take(index).map(|(count, _)| count).sum();
+        let mock = Mock::start(move |seen| {
+            let (count, total) = pages.get(seen.index).copied().unwrap_or_default();
+            ok(json!({ "items": records(before(seen.index), count, 99), name: total }))
+        });
+        let paging = format!("paging = {{ kind = '{kind}', parameter = 'p'{settings} }}");
+        match Bench::new(&mock, &paging).read("/a").await {
+            outcome if message.is_empty() => outcome.unwrap().has_once(0..before(pages.len())),
+            outcome => assert_has(&failure(outcome), &[message, "read again", "cursor"]),
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_shortfall_names_the_setting_that_mends_it() {
+    let twice: super::Service = |seen| ok(json!({ "total": 6, "items": records([0, 2, 9][seen.index], 3, 5) }));
+    assert_has(&failure(read(PAGE, twice).await.0), &["counts 6", r#"repeats = "keep""#]);
+    read("{ kind = 'page', parameter = 'page', repeats = 'keep' }", twice).await.0.unwrap();
+    let cart: super::Service = |seen| ok(json!({ "total": 45, "items": records(seen.index * 2, 2, 2) }));
+    assert_has(&failure(read(PAGE, cart).await.0), &["money", r#"total = """#]);
+    read("{ kind = 'page', parameter = 'page', total = '' }", cart).await.0.unwrap().has_once(0..2);
+}
