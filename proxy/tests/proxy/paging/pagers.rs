@@ -104,6 +104,9 @@ async fn a_read_that_may_be_short_fails() {
         (PAGE, &["ignores the `page` pager", r#"kind = "next_url""#], |_| {
             ok(json!({ "data": records(0, 3, 7), "next": "/api/x?a=1" }))
         }),
+        (PAGE, &["10 records may not be all"], |_| {
+            ok(json!({ "Invoice": records(0, 10, 25), "startPosition": 1, "maxResults": 10, "totalCount": 10 }))
+        }),
         (PAGE, &["slow down"], |seen| {
             ok(if seen.index == 1 { json!({ "message": "slow down" }) } else { json!({ "things": page(seen) }) })
         }),

@@ -113,9 +113,12 @@ impl Signs<'_> {
             values.iter().any(|value| value.holder() == total.holder() && is_paging(value))
         };
         let is_exact = self.value(&["relation"]).is_none_or(|relation| relation.text != "gte");
+        // QuickBooks gives the length of the page as both `maxResults` and `totalCount`.
+        let own_length = self.value(&["startposition"]).and(self.number(&["maxresults"])).map(|(_, length)| length);
         let in_body = (self.number(&TOTALS).filter(|(total, _)| !self.is_resource() || is_beside_paging(total)))
             .or_else(|| self.number(&LOOSE_TOTALS).filter(|(total, _)| is_beside_paging(total)))
-            .or_else(|| self.hits().filter(|_| is_exact));
+            .or_else(|| self.hits().filter(|_| is_exact))
+            .filter(|(_, total)| Some(*total) != own_length);
         // PostgREST and others count records where HTTP counts bytes: `0-24/3573`.
         let range = self.head.header("content-range").filter(|range| !range.starts_with("bytes"));
         let in_header =
