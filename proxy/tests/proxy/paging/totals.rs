@@ -28,7 +28,7 @@ async fn a_total_that_falls_fails_a_read_by_position_if_records_may_be_skipped()
         ("n", STATED, &[(3, 7), (3, 0), (1, 0)], ""),
         ("totalCount", "", &[(3, 3), (3, 3), (1, 1)], ""),
         ("total", ", start = 1", &[(3, 450), (3, 300), (1, 80)], ""),
-        ("totalResults", ", total = ''", &[(3, 90), (3, 40), (1, 7)], ""),
+        ("totalResults", ", total = 'none'", &[(3, 90), (3, 40), (1, 7)], ""),
     ];
     for (kind, (name, settings, pages, message)) in
         ["page", "offset"].iter().flat_map(|kind| cases.iter().map(move |case| (kind, *case)))
@@ -52,6 +52,6 @@ async fn a_shortfall_names_the_setting_that_mends_it() {
     assert_has(&failure(read(PAGE, twice).await.0), &["counts 6", r#"repeats = "keep""#]);
     read("{ kind = 'page', parameter = 'page', repeats = 'keep' }", twice).await.0.unwrap();
     let cart: super::Service = |seen| ok(json!({ "total": 45, "items": records(seen.index * 2, 2, 2) }));
-    assert_has(&failure(read(PAGE, cart).await.0), &["money", r#"total = """#]);
-    read("{ kind = 'page', parameter = 'page', total = '' }", cart).await.0.unwrap().has_once(0..2);
+    assert_has(&failure(read(PAGE, cart).await.0), &["money", r#"total = "none""#]);
+    read("{ kind = 'page', parameter = 'page', total = 'none' }", cart).await.0.unwrap().has_once(0..2);
 }

@@ -94,7 +94,7 @@ impl Pages {
                 true => COPIES.into(),
                 false => format!(
                     "if its pages count from 0, set `paging = {from_zero}`; if from 1, set `start = 1`; \
-                    if that number is something else, such as money, set `total = \"\"`"
+                    if that number is something else, such as money, set `total = \"none\"`"
                 ),
             };
             return Err(Diagnostic::error(format!("the pages ended at {url} after {shortfall}")).with_remedy(remedy));

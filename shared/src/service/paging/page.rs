@@ -165,7 +165,7 @@ impl Inspection<'_> {
             outline: page.records.is_some().then_some(&outline),
             last_id: last_id.filter(|path| value(&Some(path.clone())).is_ok_and(|id| id.is_some())),
         };
-        if self.paging.total.as_deref() == Some("") {
+        if self.paging.total.as_deref() == Some("none") {
             page.more = signs.next_page();
             return Ok(page);
         }

@@ -43,7 +43,7 @@ pub struct Paging {
     /// Leads to a flag that is true on the last page.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub done: Option<String>,
-    /// Leads to the number of records on all pages together. If empty, no total of the service's is believed.
+    /// Leads to the number of records on all pages together. With `none`, no total of the service's is believed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub total: Option<String>,
     /// The status with which the service answers a page past the last.

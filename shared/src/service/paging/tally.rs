@@ -51,7 +51,7 @@ impl Tally {
         Err(Diagnostic::error(format!("the total fell from {from} to {to} at {url}, so records may have been skipped"))
             .with_remedy(
                 "read again; or order or filter the list so that it holds still; or use a cursor. \
-                If the total is only an estimate, set the pager's `total = \"\"`",
+                If the total is only an estimate, set the pager's `total = \"none\"`",
             ))
     }
 }
