@@ -91,6 +91,8 @@ fn a_formatted_time_is_the_same_instant() {
         (r#"Format(%Sent, "HH MMM") & Format(%Sent, " mm 'sales'")"#, "00 Mar 03 sales"),
     ]);
     assert_errors(&[("DateSerial(26, 1, 1)", "the year 26 has no century")]);
+    assert_errors(&[(r#"CDate("2016-12-31T23:59:60Z")"#, "can't be read as a date")]);
+    assert_values(&[("ToUtc(#9999-12-31T23:59:59+01:00#)", "9999-12-31T22:59:59Z")]);
 }
 
 #[test]

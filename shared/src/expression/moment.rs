@@ -64,7 +64,8 @@ impl Interval {
 
 impl Moment {
     pub fn parse(text: &str) -> Option<Self> {
-        let pieces = PARSER.parse_pieces(text).ok()?;
+        // A leap second would be read as the one before it.
+        let pieces = PARSER.parse_pieces(text).ok().filter(|_| text.get(16..19) != Some(":60"))?;
         let zone = match pieces.offset() {
             None => Zone::Absent,
             Some(PiecesOffset::Zulu) => Zone::Zulu,
@@ -81,6 +82,11 @@ impl Moment {
 
     pub fn utc(instant: Timestamp) -> Self {
         Self { clock: Offset::UTC.to_datetime(instant), has_time: true, zone: Zone::Zulu }
+    }
+
+    /// The same instant in UTC, if it has an offset.
+    pub(super) fn in_utc(self) -> Option<Self> {
+        self.offset().map(|_| Self { has_time: true, zone: Zone::Zulu, ..self.at_offset(Offset::UTC) })
     }
 
     pub fn offset(self) -> Option<Offset> {

@@ -1,11 +1,12 @@
 //! Dates and times in the spellings that sources use.
 
-use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::temporal::{DateTimePrinter, Pieces, PiecesOffset};
 use jiff::fmt::{rfc2822, strtime};
 use jiff::tz::Offset;
+use jiff::{SignedDuration, Timestamp};
 
+use super::EPOCH;
 use crate::diagnostic::{Diagnostic, Result, quoted};
 
 const DATE: usize = "2026-03-29".len();
@@ -65,13 +66,21 @@ impl<'a> Moment<'a> {
             }
             _ => inner,
         };
-        Self::epoch(Timestamp::from_millisecond(number.parse().ok()?).ok()?)
+        Self::epoch(SignedDuration::from_millis(number.parse().ok()?))
     }
 
     #[inline]
-    fn epoch(instant: Timestamp) -> Option<Self> {
+    fn epoch(since: SignedDuration) -> Option<Self> {
         const YEAR_ZERO: i64 = -62_167_219_200;
-        (instant.as_second() >= YEAR_ZERO).then_some(Self::Epoch(instant))
+        match Timestamp::from_duration(since) {
+            Ok(instant) => (instant.as_second() >= YEAR_ZERO).then_some(Self::Epoch(instant)),
+            // Timestamps end a day before the year 9999 does, whose last moment many systems write for "never".
+            Err(_) => {
+                let clock = EPOCH.checked_add(since).ok()?;
+                let precision = epoch_precision(clock.subsec_nanosecond());
+                Self::parts(clock.date(), Some(clock.time()), Some(PiecesOffset::Zulu), precision)
+            }
+        }
     }
 
     fn mail(text: &str) -> Option<Self> {
@@ -134,8 +143,7 @@ impl<'a> Moment<'a> {
                 Ok(())
             }
             Self::Epoch(instant) => {
-                let nanoseconds = instant.subsec_nanosecond();
-                let precision = (nanoseconds != 0 && nanoseconds % 1_000_000 == 0).then_some(3);
+                let precision = epoch_precision(instant.subsec_nanosecond());
                 DateTimePrinter::new().precision(precision).print_timestamp(&instant, &mut *space)
             }
             Self::Parts { date, time, zone, precision } => {
@@ -147,6 +155,11 @@ impl<'a> Moment<'a> {
         debug_assert!(printed.is_ok(), "writing to a string cannot fail");
         space
     }
+}
+
+/// Whole milliseconds keep their three digits.
+fn epoch_precision(nanoseconds: i32) -> Option<u8> {
+    (nanoseconds != 0 && nanoseconds % 1_000_000 == 0).then_some(3)
 }
 
 /// Whether `text`, whose dashes are in place, is a real date or time in a cell's own spelling.
@@ -205,11 +218,8 @@ impl DateFormat {
                 let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
                 let fraction = Some(fraction.trim_end_matches('0')).filter(|fraction| fraction.len() <= *digits)?;
                 let nanoseconds = format!("{whole}{fraction:0<digits$}").parse().ok()?;
-                let in_range = (Timestamp::MIN.as_nanosecond()..=Timestamp::MAX.as_nanosecond()).contains(&nanoseconds);
-                if !in_range || !whole.ends_with(|c: char| c.is_ascii_digit()) {
-                    return None;
-                }
-                Moment::epoch(Timestamp::from_nanosecond(nanoseconds).ok()?)
+                let since = SignedDuration::try_from_nanos_i128(nanoseconds);
+                Moment::epoch(since.filter(|_| whole.ends_with(|c: char| c.is_ascii_digit()))?)
             }
             Self::Pattern(pattern) => {
                 let parsed = strtime::parse(pattern, text).ok()?;

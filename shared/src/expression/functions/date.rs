@@ -1,7 +1,6 @@
 //! Functions of dates. They use the date and time as written, whatever the offset.
 
 use jiff::civil::{Date, DateTime, Weekday};
-use jiff::tz::Offset;
 
 use super::{Arguments, Eager, Function, function};
 use crate::expression::moment::{Interval, Moment};
@@ -119,8 +118,6 @@ fn name<'a>(arguments: &Arguments<'_, 'a>, date: Date, formats: [&str; 2]) -> Ou
 }
 
 fn to_utc<'a>(arguments: &Arguments<'_, 'a>) -> Outcome<'a> {
-    let moment = arguments.date(0);
-    let instant = moment.offset().and_then(|offset: Offset| offset.to_timestamp(moment.clock).ok());
-    let instant = instant.ok_or_else(|| Fault::new("the date has no offset, so its time in UTC is unknown"))?;
-    Ok(Value::Date(Moment::utc(instant)))
+    let in_utc = arguments.date(0).in_utc();
+    in_utc.map(Value::Date).ok_or_else(|| Fault::new("the date has no offset, so its time in UTC is unknown"))
 }

@@ -48,6 +48,9 @@ fn times_keep_their_zone_and_fraction_and_gain_neither() {
         ("2026-03-29T01:30:00.000+0530", "2026-03-29T01:30:00.000+05:30"),
         ("2026-03-29", "2026-03-29T00:00:00"),
         ("/Date(1518685950940+1300)/", "2018-02-15T09:12:30.940Z"),
+        ("/Date(253402300799999)/", "9999-12-31T23:59:59.999Z"),
+        ("/Date(253402300800000)/", MISFIT),
+        ("/Date(-9223372036854775808)/", MISFIT),
         ("/Date(-1000)/", "1969-12-31T23:59:59Z"),
         ("Sun, 29 Mar 2026 01:30:00 GMT", "2026-03-29T01:30:00Z"),
         ("29 Mar 2026 01:30 EST", "2026-03-29T01:30:00-05:00"),
@@ -63,6 +66,7 @@ fn a_date_format_reads_what_cannot_be_detected() {
     check(Date, Some("%d/%m/%Y"), &[("03/04/2026", "2026-04-03"), ("31/04/2026", MISFIT), ("03/04/26", MISFIT)]);
     check(DateTime, Some("%m/%d/%Y %I:%M %p"), &[("03/04/2026 1:05 PM", "2026-03-04T13:05:00")]);
     check(DateTime, Some("unix"), &[("1.5", "1970-01-01T00:00:01.500Z"), ("1774747800000", MISFIT)]);
+    check(DateTime, Some("unix"), &[("253402300799", "9999-12-31T23:59:59Z"), (&"9".repeat(25), MISFIT)]);
     check(DateTime, Some("unix_ms"), &[("1774747800000", "2026-03-29T01:30:00Z")]);
     check(Boolean, None, &[("TRUE", "true"), ("0", "false"), ("2", MISFIT)]);
     for (kind, format) in [(Date, "dd/mm/yyyy"), (Date, "%d/%m"), (Decimal, "1,234"), (Text, "unix")] {
