@@ -95,11 +95,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let run = Run::new(&definition, options)?;
     let tables = run.tables().to_vec();
     let (mut export, mut preview) = (arguments.output.open(&tables, &sources.documents)?, Preview::new(&tables));
-    let mut adviser = Adviser::new(&definition);
+    let mut adviser = (is_preview || arguments.definition.is_none()).then(|| Adviser::new(&definition));
 
     let progress = Progress::new("Reading", sources.size());
     let report = connection.runtime.block_on(run.read(&sources.documents, &connection.client, |batches, bytes| {
-        if is_preview || arguments.definition.is_none() && bytes <= ADVISED_BYTES {
+        if let Some(adviser) = adviser.as_mut().filter(|_| is_preview || bytes <= ADVISED_BYTES) {
             batches.iter().for_each(|batch| adviser.add(batch));
         }
         match &mut export {
@@ -117,7 +117,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         None => print(preview.render(&report.rows))?,
     }
     diagnostics.iter().for_each(say);
-    let mut suggestions = adviser.finish();
+    let mut suggestions = adviser.map(Adviser::finish).unwrap_or_default();
     suggestions.retain(|suggestion| is_preview || suggestion.kind == Kind::Format);
     crate::suggest::mention(&suggestions);
     if !is_preview {

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::document::{Attribute, Document, Entry, Kind, Name};
 use super::syntax::{Axis, Test};
-use super::value::{Remembered, is_space};
+use super::value::Remembered;
 use crate::path::index::Indexes;
 use crate::path::memo::Memo;
 use crate::path::{Node, breaks_line};
@@ -192,7 +192,7 @@ impl<'a> XmlTree<'a> {
             text if node.part != 0 => Some(text),
             _ if self.entry(node.index).kind == Kind::Nil => None,
             Cow::Borrowed(text) => Some(text.trim_ascii().into()),
-            Cow::Owned(text) => Some(text.trim_matches(is_space).to_owned().into()),
+            Cow::Owned(text) => Some(text.trim_ascii().to_owned().into()),
         }
     }
 
