@@ -127,7 +127,7 @@ impl Reader {
             match &mut self.trees {
                 None => &mut self.stream.rows,
                 Some(trees) => {
-                    let needs_whole = self.plan.route == Route::DocumentTree || self.scanner.has_entities();
+                    let needs_whole = self.plan.route == Route::DocumentTree || self.scanner.needs_doctype();
                     if needs_whole {
                         check_tree_size(&document.name, document.size())?;
                         self.stream.stop_extracting();

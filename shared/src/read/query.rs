@@ -24,8 +24,8 @@ pub fn query(path: &Path, document: &Document, mut found: impl FnMut(String) -> 
         loop {
             let goes_on = scanner.advance(&mut stream)?;
             stream.check(&scanner)?;
-            // They are declared before the first element, so nothing has been given yet.
-            if scanner.has_entities() {
+            // It comes before the first element, so nothing has been given yet.
+            if scanner.needs_doctype() {
                 break;
             }
             take_records(&mut stream, &mut loader, plan.format, document, |tree, records, _| {

@@ -199,7 +199,12 @@ impl Scanner {
         self.bytes_before + self.current.as_ref().map_or(0, |current| current.window.bytes_read())
     }
 
-    /// Whether the current document declares entities, so that its text alone does not say what it holds.
+    /// Whether the current document's elements would lose values if they were cut off from its DOCTYPE.
+    pub fn needs_doctype(&self) -> bool {
+        matches!(&self.current, Some(Current { syntax: Syntax::Xml(scanner), .. }) if scanner.needs_doctype())
+    }
+
+    /// Whether the current document declares entities, so that offsets may differ from those of its text.
     pub fn has_entities(&self) -> bool {
         matches!(&self.current, Some(Current { syntax: Syntax::Xml(scanner), .. }) if scanner.has_entities())
     }

@@ -163,6 +163,11 @@ impl Places {
         self[list].inner
     }
 
+    /// Makes each name be looked up again when it next comes.
+    pub(super) fn forget_openings(&mut self) {
+        self.places.iter_mut().for_each(|place| place.opening = Pattern::never());
+    }
+
     /// Learns that `place` came when another was expected, and says whether it can be expected in future.
     #[inline]
     pub(super) fn learn(&mut self, siblings: &Siblings, place: PlaceId, offset: u64) -> bool {

@@ -261,7 +261,7 @@ impl<'a> XmlTree<'a> {
         around.find(|(name, _)| name.namespace == XML && name.local == "lang").map(|(_, language)| language)
     }
 
-    /// The first element with an id. Attribute types are not read from a DTD, so an id is any attribute named so.
+    /// The first element with an id. A tree has no attribute types, so an id is any attribute named so.
     pub fn with_id(&self, id: &str) -> Option<Node> {
         let ids_of = |index: u32| {
             let ids = self.attributes(index).filter(|(name, _)| name.local.eq_ignore_ascii_case("id"));

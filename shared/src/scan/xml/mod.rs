@@ -1,5 +1,8 @@
-//! XML 1.0 with namespaces and internal entities.
+//! XML 1.0 with namespaces, internal entities and default attributes.
 
+mod attribute_lists;
+mod doctype;
+mod entities;
 mod markup;
 mod scopes;
 mod tag;
@@ -14,7 +17,8 @@ use super::bytes::{peek, skip_space};
 use super::places::Siblings;
 use super::{Container, Fault, PlaceId, Places, Spot, TOP, Visitor, found};
 use crate::input::View;
-use markup::Entities;
+use attribute_lists::AttributeLists;
+use entities::Entities;
 
 const WEB_PAGE: &str = "this is a web page, and not XML; a sign-in or error page may have come in place of the data";
 
@@ -30,7 +34,7 @@ struct Attribute {
     place: PlaceId,
     start: usize,
     value: Range<usize>,
-    /// Whether `value` is in [`Scanner::space`] and not in the window.
+    /// Whether `value` is in [`Scanner::space`] and not in the tag.
     decoded: bool,
 }
 
@@ -45,6 +49,7 @@ pub(super) struct Scanner {
     /// Holds text that had references.
     space: String,
     entities: Entities,
+    attribute_lists: AttributeLists,
     /// How many elements were open when the entity now being scanned began; it must not close those.
     floor: usize,
     /// Added to offsets, so that they also grow within an entity's text.
@@ -66,13 +71,18 @@ impl Scanner {
             attributes: Vec::new(),
             space: String::new(),
             entities: Entities::new(document_size),
+            attribute_lists: AttributeLists::default(),
             floor: 1,
             skew: 0,
         }
     }
 
     pub fn has_entities(&self) -> bool {
-        !self.entities.is_empty()
+        self.entities.has_general
+    }
+
+    pub fn needs_doctype(&self) -> bool {
+        self.has_entities() || self.attribute_lists.change_tags
     }
 
     /// Whether the root element has yet to end.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::attribute_lists::Completed;
 use super::scopes::MAX_NAMESPACES;
 use super::text::{plain_run, trim};
 use super::{Attribute, Frame, Pass, Scanner, XSI};
@@ -37,12 +38,12 @@ impl Scanner {
         self.attributes.clear();
         let end = match peek(view.text.as_bytes(), tag.name.end) {
             b'>' => tag.name.end,
-            _ => match self.read_attributes(view, &tag, false, pass)? {
+            _ => match self.read_attributes(view, tag.name.end, &tag, false, pass)? {
                 Some(end) => end,
                 None => return Ok(None),
             },
         };
-        self.visit(view, &tag, end, pass).map(Some)
+        self.visit(view, &tag, view.text, end, pass).map(Some)
     }
 
     #[inline(never)]
@@ -53,19 +54,44 @@ impl Scanner {
         start: usize,
         pass: &mut Pass<V>,
     ) -> Result<usize, Fault> {
-        let written = name(view.text, start + 1)?;
-        let name = start..start + 1 + written.len();
+        let name = start..start + 1 + name(view.text, start + 1)?.len();
+        let completed = match self.attribute_lists.change_tags {
+            true => self.attribute_lists.complete(view.text, name.clone(), &mut self.entities)?,
+            false => None,
+        };
+        let outcome = self.start_tag(view, from, name, completed.as_ref(), pass);
+        outcome.map_err(|fault| if completed.is_some() { fault.moved_to(start) } else { fault })
+    }
+
+    #[inline(always)]
+    fn start_tag<V: Visitor>(
+        &mut self,
+        view: View,
+        from: usize,
+        name: Range<usize>,
+        completed: Option<&Completed>,
+        pass: &mut Pass<V>,
+    ) -> Result<usize, Fault> {
+        let (start, written) = (name.start, &view.text[name.start + 1..name.end]);
+        let (attributes, at) = match completed {
+            Some(completed) => (View { text: &completed.attributes, start: view.start + name.end as u64, ..view }, 0),
+            None => (view, name.end),
+        };
         let &mut Frame { siblings, scope: outer, .. } = self.frame();
         if self.open.len() == 1 && siblings.count > 0 {
             let remedy = "a document has one root: wrap the elements in another, or give them as separate files";
             return Err(Fault::new(start, "a second root element starts here", remedy));
         }
-        let scope = self.declare(view.text, name.end, outer, pass)?;
+        let scope = self.declare(attributes.text, at, outer, pass)?;
         let resolved = pass.scopes.resolve(scope, written, true).map_err(|prefix| undeclared(prefix, start + 1))?;
         let place = pass.places.child(siblings.parent, Link::Member, resolved, pass.visitor);
         // A root element is never predicted, so that a second one is noticed.
         if pass.places.learn(&siblings, place, view.start + self.skew + start as u64) && self.open.len() > 1 {
-            pass.places[place].opening.set(view.text.as_bytes(), from..name.end);
+            match completed {
+                // A predicted tag is taken as it stands.
+                Some(_) => pass.places[place].opening = Pattern::never(),
+                None => pass.places[place].opening.set(view.text.as_bytes(), from..name.end),
+            }
         }
         self.space.clear();
         self.space.extend(["</", written, ">"]);
@@ -75,8 +101,8 @@ impl Scanner {
 
         let tag = Tag { from, name, place, scope };
         self.attributes.clear();
-        let end = self.read_attributes(view, &tag, true, pass)?.expect("its namespaces are declared");
-        self.visit(view, &tag, end, pass)
+        let end = self.read_attributes(attributes, at, &tag, true, pass)?.expect("its namespaces are declared");
+        self.visit(view, &tag, attributes.text, completed.map_or(end, |completed| completed.end), pass)
     }
 
     /// The scope that results from the declarations among the attributes that start at `at`.
@@ -102,19 +128,19 @@ impl Scanner {
         Ok(scope)
     }
 
-    /// Gathers the attributes and returns the place of `>` or `/>`, or nothing at a declaration not yet `declared`.
+    /// Gathers the attributes from `at`. Returns the place of `>` or `/>`, or nothing at a declaration not `declared`.
     #[inline(never)]
     fn read_attributes<V: Visitor>(
         &mut self,
         view: View,
+        mut at: usize,
         tag: &Tag,
         declared: bool,
         pass: &mut Pass<V>,
     ) -> Result<Option<usize>, Fault> {
         let bytes = view.text.as_bytes();
         let offset = view.start + self.skew;
-        let mut siblings = Siblings::new(tag.place, pass.places[tag.place].inner, offset + tag.name.start as u64);
-        let mut at = tag.name.end;
+        let mut siblings = Siblings::new(tag.place, pass.places[tag.place].inner, offset + at as u64);
         self.space.clear();
         loop {
             let predicted = &pass.places[siblings.expected];
@@ -156,8 +182,17 @@ impl Scanner {
     }
 
     /// Visits a start tag that ends at `end`, and the whole element if that is only plain text. Returns its end.
+    ///
+    /// Its attributes were gathered from `source`.
     #[inline(always)]
-    fn visit<V: Visitor>(&mut self, view: View, tag: &Tag, end: usize, pass: &mut Pass<V>) -> Result<usize, Fault> {
+    fn visit<V: Visitor>(
+        &mut self,
+        view: View,
+        tag: &Tag,
+        source: &str,
+        end: usize,
+        pass: &mut Pass<V>,
+    ) -> Result<usize, Fault> {
         let bytes = view.text.as_bytes();
         if self.open.len() > MAX_DEPTH {
             return Err(Fault::too_deep(tag.name.start));
@@ -186,7 +221,7 @@ impl Scanner {
             }
             pass.visitor.open(pass.places, spot, container);
         } else {
-            container = self.visit_attributes(view, spot, pass)?;
+            container = self.visit_attributes(source, spot, pass)?;
         }
         if is_empty {
             pass.visitor.close(tag.place, container, offset + inside as u64, 0);
@@ -199,9 +234,9 @@ impl Scanner {
     }
 
     #[inline(never)]
-    fn visit_attributes<V: Visitor>(&self, view: View, spot: &Spot, pass: &mut Pass<V>) -> Result<Container, Fault> {
+    fn visit_attributes<V: Visitor>(&self, source: &str, spot: &Spot, pass: &mut Pass<V>) -> Result<Container, Fault> {
         let value =
-            |attribute: &Attribute| &(if attribute.decoded { &self.space } else { view.text })[attribute.value.clone()];
+            |attribute: &Attribute| &(if attribute.decoded { &self.space } else { source })[attribute.value.clone()];
         let mut siblings = Siblings::new(spot.place, TOP, spot.start);
         let mut container = Container::Element;
         for attribute in &self.attributes {
@@ -209,7 +244,7 @@ impl Scanner {
             let name = &pass.places[attribute.place].name;
             if is_repeated {
                 let message = format!("the attribute `{}` is given twice", name.local);
-                return Err(Fault::lasting(skip_space(view.text.as_bytes(), attribute.start), message, "remove one"));
+                return Err(Fault::lasting(skip_space(source.as_bytes(), attribute.start), message, "remove one"));
             }
             if name.namespace == XSI && name.local == "nil" && matches!(trim(value(attribute)), "true" | "1") {
                 container = Container::Nil;
@@ -218,7 +253,7 @@ impl Scanner {
         pass.visitor.open(pass.places, spot, container);
         for attribute in &self.attributes {
             let spot = &Spot { place: attribute.place, ..*spot };
-            let written = || name(view.text, skip_space(view.text.as_bytes(), attribute.start)).unwrap_or_default();
+            let written = || name(source, skip_space(source.as_bytes(), attribute.start)).unwrap_or_default();
             pass.visitor.named(pass.places, spot.place, written);
             pass.visitor.value(pass.places, spot, spot.start, Scalar::Bare, value(attribute));
         }
@@ -252,7 +287,7 @@ pub(super) fn name(text: &str, at: usize) -> Result<&str, Fault> {
 }
 
 /// The next attribute's name and the place of its opening quote, or nothing at the end of the tag.
-fn attribute_name(text: &str, at: usize) -> Result<Option<(&str, usize)>, Fault> {
+pub(super) fn attribute_name(text: &str, at: usize) -> Result<Option<(&str, usize)>, Fault> {
     let bytes = text.as_bytes();
     let start = skip_space(bytes, at);
     match (peek(bytes, start), peek(bytes, start + 1)) {
@@ -272,7 +307,7 @@ fn attribute_name(text: &str, at: usize) -> Result<Option<(&str, usize)>, Fault>
     Ok(Some((name, opening)))
 }
 
-fn closing_quote(text: &str, opening: usize) -> Result<usize, Fault> {
+pub(super) fn closing_quote(text: &str, opening: usize) -> Result<usize, Fault> {
     let bytes = text.as_bytes();
     let end = find(bytes, opening + 1, |chunk| is(chunk, bytes[opening]) | is(chunk, b'<') | is(chunk, 0));
     if peek(bytes, end) == bytes[opening] { Ok(end) } else { Err(unexpected(text, end, "a closing quote")) }

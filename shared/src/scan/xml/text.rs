@@ -68,7 +68,7 @@ impl Scanner {
     #[inline(always)]
     pub(super) fn indent<V: Visitor>(&self, view: View, range: Range<usize>, pass: &mut Pass<V>) {
         if pass.visitor.wants_space() && !range.is_empty() && self.open.len() > 1 {
-            pass.visitor.text(&with_line_feeds(&view.text[range]));
+            pass.visitor.text(&self.entities.settle_line_ends(&view.text[range]));
         }
     }
 
@@ -108,6 +108,7 @@ impl Scanner {
                     return Err(Fault::lasting(stop, "`]]>` stands outside a CDATA section", "write it as `]]&gt;`"));
                 }
                 b']' => self.space.push(']'),
+                b'\r' if self.entities.is_inside() => self.space.push('\r'),
                 b'\r' if peek(bytes, at) == b'\n' => {}
                 b'\r' => self.space.push('\n'),
                 _ => return Err(forbidden(view.text, stop).into_lasting()),

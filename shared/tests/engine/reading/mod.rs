@@ -1,5 +1,6 @@
 //! Reading documents: syntax, encodings, types, and the rules by which paths fill rows.
 
+mod doctype;
 mod faults;
 mod limits;
 mod oracles;
