@@ -75,11 +75,6 @@ impl Profile {
         profile
     }
 
-    /// The share of rows that are filled, from 0 to 1.
-    pub fn filled_share(&self) -> f64 {
-        self.filled as f64 / self.rows.max(1) as f64
-    }
-
     fn count(&mut self, kind: FieldType, cell: &str) {
         self.filled += 1;
         if let Some(example) = self.examples.iter_mut().find(|example| example.value == cell) {

@@ -1,7 +1,7 @@
 //! A definition's paths, parsed, and the cheapest route that can follow them all.
 
 use crate::definition::{Definition, Difference, Format, Transaction};
-use crate::diagnostic::{Diagnostic, Result, by_host, quoted};
+use crate::diagnostic::{Diagnostic, Result, quoted};
 use crate::path::{Path, PlainPath, PlainStep, Role};
 
 /// A position past this is not streamed, since each position before it would need a place.
@@ -44,15 +44,8 @@ pub(super) struct Outside {
 }
 
 impl Plan {
+    /// `definition` has passed its [check](Definition::check).
     pub fn new(definition: &Definition) -> Result<Self> {
-        if definition.transactions.is_empty() || definition.entry_point.is_empty() {
-            return Err(Diagnostic::error("the definition has no entry point and transactions yet").with_remedy(
-                by_host(
-                    "fill it from the source with `pleach diff --apply`",
-                    "fill it from the source with Refresh Schema",
-                ),
-            ));
-        }
         let mut plan = Self {
             format: definition.format,
             route: Route::Stream,

@@ -11,15 +11,15 @@ use crate::summary::Summary;
 
 /// Gives `found` each result of `path` in `document` as one line of JSON, in document order. Returns any warnings.
 pub fn query(path: &Path, document: &Document, mut found: impl FnMut(String) -> Result<()>) -> Result<Vec<Diagnostic>> {
-    let format = document.format()?;
+    let mut scanner = Scanner::new();
+    let format = scanner.start(document)?;
     if format != path.format() {
         let name = quoted(&document.name);
         return Err(Diagnostic::error(format!("{name} is {format}, but the path is for {}", path.format())));
     }
     let plan = Plan::of_query(path);
     if let Some(rest) = plan.entry_rest() {
-        let (mut scanner, mut stream, mut loader) = (Scanner::new(), Stream::extracting(&plan), Loader::default());
-        scanner.start(document)?;
+        let (mut stream, mut loader) = (Stream::extracting(&plan), Loader::default());
         stream.start(&plan, document)?;
         loop {
             let goes_on = scanner.advance(&mut stream)?;

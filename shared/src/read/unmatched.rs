@@ -103,10 +103,10 @@ fn refuse_error_reply(definition: &Definition, document: &Document) -> Result<()
     if document.size() > SAMPLE_BYTES {
         return Ok(());
     }
-    if let Some(Remark { said, has_code: true }) = Remark::of(document) {
+    let reply = OwnedTree::parse(definition.format, &document.name, document.text()?)?;
+    if let Some(Remark { said, has_code: true }) = Remark::in_tree(reply.tree(), document) {
         return Err(Diagnostic::error(format!("there are no records: {said}")).with_remedy(MEND));
     }
-    let reply = OwnedTree::parse(definition.format, &document.name, document.text()?)?;
     match Complaint::of(reply.tree(), definition.format, Some(&definition.entry_point)) {
         Some(Complaint { message, is_of_a_resource: false, .. }) => {
             let words = if message.is_empty() { message } else { format!(": {message}") };

@@ -49,7 +49,7 @@ fn ranges_follow_the_type() {
 #[test]
 fn null_empty_and_filled_cells_are_told_apart() {
     let profile = Profile::of(Text, 0, [&batch([Some("é"), None, Some(""), Some("oak"), Some("oak"), None])]);
-    assert_eq!((profile.rows, profile.filled, profile.empty, profile.filled_share()), (6, 3, 1, 0.5));
+    assert_eq!((profile.rows, profile.filled, profile.empty), (6, 3, 1));
     assert_eq!((profile.distinct, profile.distinct_is_exact, profile.lengths), (2, true, Some((1, 3))));
     let examples: Vec<_> = profile.examples.iter().map(|example| (example.value.as_str(), example.rows)).collect();
     assert_eq!(examples, [("oak", 2), ("é", 1)]);
