@@ -4,11 +4,10 @@ use super::ending::digest;
 use super::flaws::Flaw;
 use super::page::{Inspection, Page};
 use super::{MAX_PAGES, Pages, PagingKind, Repeats, signs};
-use crate::definition::Format;
 use crate::diagnostic::{Diagnostic, Result, counted};
 use crate::input::Document;
 use crate::service::redact::Redactor;
-use crate::service::{Reply, Request, failure, header};
+use crate::service::{Reply, Request, failure};
 
 /// A lone reply larger than this is parsed whole only if one of its ends has a word of paging in it.
 const MAX_INSPECTED: u64 = 16 << 20;
@@ -16,9 +15,9 @@ const MAX_INSPECTED: u64 = 16 << 20;
 impl Pages {
     pub(super) fn accept(&mut self, mut reply: Reply) -> Result<Option<Document>> {
         let Some(request) = self.upcoming.clone()? else { return Ok(None) };
-        reply.body.encoding.clone_from(&self.encoding);
+        reply.body.encoding.clone_from(&self.terms.encoding);
         let (status, url) = (reply.head.status, &reply.head.url);
-        self.status = Some(status);
+        self.findings.status = Some(status);
         if self.is_past_the_end(&reply) {
             // A reply with no content can still have a link.
             let more =
@@ -37,7 +36,7 @@ impl Pages {
             204 => true,
             _ if self.replies == 0 => false,
             status if self.paging.end_status == Some(status) => true,
-            400 | 404 | 416 => self.has_all(),
+            400 | 404 | 416 => self.totals.has_all(),
             // JSON Lines with no records is no text at all. A stated length tells that from a reply that broke off.
             200 => {
                 self.has_had_lines && self.pager.counts() && body.size() == 0 && head.header("content-length").is_some()
@@ -54,7 +53,7 @@ impl Pages {
     /// Fails on a reply that has an error or a promise in place of records, and notes an error beside them.
     fn heed(&mut self, request: &Request, reply: &Reply, page: &Page) -> Result<()> {
         let (is_later, is_empty) = (self.replies > 0, self.is_empty(page));
-        if is_later && is_empty && self.has_all() {
+        if is_later && is_empty && self.totals.has_all() {
             return Ok(());
         }
         let lacks_records = is_empty && (is_later || !page.is_single);
@@ -62,12 +61,12 @@ impl Pages {
         let is_pending =
             reply.head.status == 202 && (lacks_records || is_empty && self.paging.kind != PagingKind::None);
         if is_pending || complaint.is_some_and(|complaint| lacks_records || complaint.is_alone) {
-            return Err(failure::of(request, reply, &self.dialect));
+            return Err(failure::of(request, reply, &self.terms.dialect));
         }
         if let Some(complaint) = complaint {
             let message = Some(complaint.message.as_str()).filter(|message| !message.is_empty());
             let said = format!("{} says {}", reply.head.url, message.unwrap_or("that it failed"));
-            self.flaws.count(Flaw::Complaint, 1, &Redactor::default().with_those_of(request).text(&said));
+            self.findings.flaws.count(Flaw::Complaint, 1, &Redactor::default().with_those_of(request).text(&said));
         }
         Ok(())
     }
@@ -81,26 +80,27 @@ impl Pages {
         self.asked.insert(digest(request));
 
         let is_empty = self.is_empty(&page);
-        if self.replies == 1 {
-            self.extent = page.extent;
-        }
         let is_new = |path: &u64| self.previous.as_ref().is_some_and(|last| !last.wording.contains(path));
         let is_strange =
             page.lacks_list && page.next.is_none() && page.has_more.is_none() && page.wording.iter().any(is_new);
-        if is_empty && (page.is_message || is_strange) && self.records.is_some() && self.replies > 1 && !self.has_all()
+        if is_empty
+            && (page.is_message || is_strange)
+            && self.records.is_some()
+            && self.replies > 1
+            && !self.totals.has_all()
         {
-            let error = failure::of(request, &reply, &self.dialect);
+            let error = failure::of(request, &reply, &self.terms.dialect);
             return Err(error.with_remedy("if this is how the service ends its pages, set the pager's `records`"));
         }
         if self.pager.counts() {
-            self.tally.note(&page, url, self.received);
+            self.totals.watch(&page, url);
         }
-        let may_repeat = self.paging.repeats == Some(Repeats::Keep) && !self.has_all();
-        if page.count > 0 && !self.seen.insert((page.digest, page.others)) && !may_repeat {
+        let may_repeat = self.paging.repeats == Some(Repeats::Keep) && !self.totals.has_all();
+        if self.repeated.note(&page) && !may_repeat {
             self.upcoming = self.after_repeat(url, &page);
             return Ok(None);
         }
-        self.settle_repeat()?;
+        self.repeated.settle(self.paging.repeats, &mut self.totals, &mut self.findings.flaws)?;
         if page.count > 0 && !may_repeat && self.previous.as_ref().is_some_and(|last| last.digest == page.digest) {
             let list = page.records.unwrap_or_default();
             return Err(Diagnostic::error(format!("{url} repeats the list `{list}` while another list goes on"))
@@ -110,8 +110,10 @@ impl Pages {
         let is_wanted = !is_empty || self.replies == 1 || self.records.is_none() && !self.pager.counts();
         let cap = self.paging.max_pages.unwrap_or(MAX_PAGES);
         if self.replies > cap + u64::from(is_empty) {
-            let remedy = match self.seen.len() {
-                1 if self.filled > 1 => "all pages were equal; if the service ignores the pager, remove its `repeats`",
+            let remedy = match self.repeated.different() {
+                1 if self.totals.pages() > 1 => {
+                    "all pages were equal; if the service ignores the pager, remove its `repeats`"
+                }
                 _ => "ask for larger pages, or raise the pager's `max_pages`",
             };
             return Err(
@@ -121,14 +123,12 @@ impl Pages {
 
         let mut document = is_wanted.then_some(reply.body);
         if page.count > 0 {
-            self.filled += 1;
             self.records.clone_from(&page.records);
             let (count, sign) = page.short_children;
-            self.flaws.count(Flaw::ShortChild, count, &format!("`{sign}` in {url}"));
+            self.findings.flaws.count(Flaw::ShortChild, count, &format!("`{sign}` in {url}"));
             document = document.map(|whole| self.new_part(request, whole, &page)).transpose()?.flatten();
         }
-        // Some services give a total of 0 on later pages, or with the empty page after the last.
-        self.total = page.total.filter(|total| page.count > 0 && *total > 0 || self.replies == 1).or(self.total);
+        self.totals.believe(&page, self.replies == 1);
         self.upcoming = self.after(request, url, &page, is_empty);
         self.previous = Some(page);
         Ok(document)
@@ -136,17 +136,12 @@ impl Pages {
 
     /// Counts the records that are new, and gives `document` without the copies, unless it has nothing else.
     fn new_part(&mut self, request: &Request, document: Document, page: &Page) -> Result<Option<Document>> {
-        let overlap = self.memory.overlap(&page.items, self.paging.repeats, &document.name)?;
-        let dropped = overlap.dropped.len() as u64;
-        self.received = self.received.map(|received| received + page.count - dropped - overlap.copies);
-        self.has_had_copies |= dropped + overlap.copies > 0;
-        self.flaws.count(Flaw::KeptRepeat, overlap.copies + overlap.changed, &document.name);
-        if self.paging.repeats.is_none() {
-            self.flaws.count(Flaw::DroppedRepeat, dropped, &document.name);
-        }
-        match dropped {
+        let overlap = self.copies.overlap(&page.items, self.paging.repeats, &document.name)?;
+        overlap.report(self.paging.repeats, &document.name, &mut self.findings.flaws);
+        self.totals.count(page.count, overlap.all_copies());
+        match overlap.dropped.len() as u64 {
             0 => Ok(Some(document)),
-            _ if dropped == page.count && page.others.is_none() => Ok(None),
+            dropped if dropped == page.count && page.others.is_none() => Ok(None),
             _ => self.inspection(request).without(&document, &overlap.dropped).map(Some),
         }
     }
@@ -155,52 +150,27 @@ impl Pages {
         Inspection {
             request,
             paging: &self.paging,
-            namespaces: &self.namespaces,
-            dialect: &self.dialect,
+            namespaces: &self.terms.namespaces,
+            dialect: &self.terms.dialect,
             records: self.records.as_deref(),
-            received: self.received,
+            received: self.totals.received(),
         }
     }
 
     fn inspect(&mut self, request: &Request, reply: &Reply) -> Result<Page> {
         if !reply.head.is_success() {
-            return Err(failure::of(request, reply, &self.dialect));
+            return Err(failure::of(request, reply, &self.terms.dialect));
         }
         if let Some(page) = failure::web_page(reply) {
             return Err(Diagnostic::error(format!("{} answered with {page}, not with data", reply.head.url))
                 .with_remedy("check the URL; a sign-in page means that credentials are missing or were refused"));
         }
         let format = reply.body.format()?;
-        self.check_format(request, &reply.head.url, format)?;
+        self.findings.notes.extend(self.terms.check_format(request, &reply.head.url, format)?);
         let inspection = self.inspection(request);
         if self.paging.kind == PagingKind::None && reply.body.size() > MAX_INSPECTED && !signs::at_either_end(reply) {
             return Ok(Page { is_single: true, ..inspection.unparsed(reply) });
         }
         inspection.page(reply, format)
-    }
-
-    fn check_format(&mut self, request: &Request, url: &str, format: Format) -> Result<()> {
-        let accept = header(&request.headers, "accept").or(self.dialect.accept.as_deref());
-        let ask_for = |format: Format| {
-            let kind = format.to_string().to_lowercase();
-            format!("to get {format}, add the header `Accept: application/{kind}` to the behaviour or the source")
-        };
-        match (self.format.replace(format), accept) {
-            (Some(wanted), None) if wanted != format => {
-                let message =
-                    format!("{url} answered in {format}, not {wanted}, and no `Accept` header asked otherwise");
-                return Err(Diagnostic::error(message).with_remedy(ask_for(wanted)));
-            }
-            (Some(wanted), Some(accept)) if wanted != format => {
-                let message = format!("{url} answered `Accept: {accept}` in {format}, not {wanted}");
-                return Err(Diagnostic::error(message).with_remedy(ask_for(wanted)));
-            }
-            (None, None) if format == Format::Xml && request.behaviour.is_some() && request.body.is_none() => {
-                let note = Diagnostic::note("the service answered in XML, and no `Accept` header asked otherwise");
-                self.notes.push(note.with_remedy(ask_for(Format::Json)));
-            }
-            _ => {}
-        }
-        Ok(())
     }
 }

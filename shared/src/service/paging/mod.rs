@@ -2,6 +2,7 @@
 
 mod ending;
 mod flaws;
+mod ignored;
 mod intake;
 mod link;
 mod overlap;
@@ -13,6 +14,8 @@ mod repeat;
 mod settings;
 mod signs;
 mod tally;
+mod terms;
+mod totals;
 
 use std::collections::HashSet;
 
@@ -20,15 +23,15 @@ pub use flaws::{Flaw, Flaws, LoneReply};
 pub use settings::{MAX_PAGES, Paging, PagingKind, Repeats};
 
 use super::{Dialect, Request, Transport};
-use crate::definition::{Definition, Format, Namespaces};
+use crate::definition::Definition;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::input::Document;
-use overlap::Memory;
+use overlap::Copies;
 use page::Page;
 use pager::Pager;
-use repeat::Repeat;
-use signs::Extent;
-use tally::Tally;
+use repeat::RepeatedPages;
+use terms::Terms;
+use totals::Totals;
 
 /// The pages that a preview reads, since requests cost quota.
 pub const PREVIEW_PAGES: u64 = 3;
@@ -39,31 +42,23 @@ pub struct Pages {
     /// Whether the pager was set at all, which is not the same as being set to none.
     is_set: bool,
     pager: Pager,
-    dialect: Dialect,
-    format: Option<Format>,
-    encoding: Option<String>,
-    namespaces: Namespaces,
+    terms: Terms,
     upcoming: Result<Option<Request>>,
     asked: HashSet<u64>,
     /// The path to the records, once a page has had some.
     records: Option<String>,
-    /// The digests of the pages so far, each with that of its other lists.
-    seen: HashSet<(u64, Option<u64>)>,
-    memory: Memory,
     previous: Option<Page>,
-    repeat: Option<Repeat>,
-    /// Whether a record that came again was not counted.
-    has_had_copies: bool,
     replies: u64,
-    /// The replies with records, but for repeats that show the pager to be ignored.
-    filled: u64,
     has_had_lines: bool,
-    /// `None` if the read did not begin with the first record.
-    received: Option<u64>,
-    total: Option<u64>,
-    tally: Tally,
-    /// What the first page hints at.
-    extent: Extent,
+    totals: Totals,
+    repeated: RepeatedPages,
+    copies: Copies,
+    findings: Findings,
+}
+
+/// What a read has to tell beside its pages. No rule depends on it.
+#[derive(Default)]
+struct Findings {
     flaws: Flaws,
     lone_reply: Option<LoneReply>,
     status: Option<u16>,
@@ -79,30 +74,17 @@ impl Pages {
         let pager = Pager::new(request, &paging)?;
         Ok(Self {
             is_set: set.is_some(),
-            dialect: dialect.clone(),
-            format: None,
-            encoding: None,
-            namespaces: Namespaces::new(),
+            terms: Terms::new(dialect),
             upcoming: Ok(Some(pager.request(&paging)?)),
             asked: HashSet::new(),
             records: paging.records.clone(),
-            seen: HashSet::new(),
-            memory: Memory::default(),
             previous: None,
-            repeat: None,
-            has_had_copies: false,
             replies: 0,
-            filled: 0,
             has_had_lines: false,
-            received: pager.starts_at_the_top(&paging).then_some(0),
-            total: None,
-            tally: Tally::default(),
-            extent: Extent::default(),
-            flaws: Flaws::default(),
-            lone_reply: None,
-            status: None,
-            proposal: None,
-            notes: Vec::new(),
+            totals: Totals::new(pager.starts_at_the_top(&paging)),
+            repeated: RepeatedPages::default(),
+            copies: Copies::default(),
+            findings: Findings::default(),
             paging,
             pager,
         })
@@ -110,14 +92,16 @@ impl Pages {
 
     /// Refuses replies in the other format than `definition`'s, and lends the pager's paths its namespaces.
     #[must_use]
-    pub fn for_definition(self, definition: &Definition) -> Self {
-        Self { format: Some(definition.format), namespaces: definition.namespaces.clone(), ..self }
+    pub fn for_definition(mut self, definition: &Definition) -> Self {
+        (self.terms.format, self.terms.namespaces) = (Some(definition.format), definition.namespaces.clone());
+        self
     }
 
     /// Reads replies in the encoding that the user chose.
     #[must_use]
-    pub fn in_encoding(self, encoding: Option<String>) -> Self {
-        Self { encoding, ..self }
+    pub fn in_encoding(mut self, encoding: Option<String>) -> Self {
+        self.terms.encoding = encoding;
+        self
     }
 
     /// The next page, or `None` after the last. Only the first page can be an empty one.
@@ -143,30 +127,30 @@ impl Pages {
 
     /// The HTTP status of the latest reply.
     pub fn status(&self) -> Option<u16> {
-        self.status
+        self.findings.status
     }
 
     /// The share of the records that have come, from 0 to 1; 0 unless the service has given their number.
     pub fn share_done(&self) -> f64 {
-        self.received.zip(self.total).map_or(0.0, |(received, total)| (received as f64 / total.max(1) as f64).min(1.0))
+        self.totals.share_done()
     }
 
     /// The pager that fits, once a reply has shown pages that this one will not fetch.
     pub fn proposal(&self) -> Option<&Paging> {
-        self.proposal.as_ref()
+        self.findings.proposal.as_ref()
     }
 
     pub fn notes(&self) -> Vec<Diagnostic> {
-        let doubt = self.lone_reply.as_ref().and_then(LoneReply::doubt);
-        self.notes.iter().cloned().chain(doubt).chain(self.flaws.warnings()).collect()
+        let doubt = self.findings.lone_reply.as_ref().and_then(LoneReply::doubt);
+        self.findings.notes.iter().cloned().chain(doubt).chain(self.findings.flaws.warnings()).collect()
     }
 
     pub(crate) fn lone_reply(&self) -> Option<&LoneReply> {
-        self.lone_reply.as_ref()
+        self.findings.lone_reply.as_ref()
     }
 
     /// Hands over the flaws so far, for those who report on many requests at once.
     pub(crate) fn take_flaws(&mut self) -> Flaws {
-        std::mem::take(&mut self.flaws)
+        std::mem::take(&mut self.findings.flaws)
     }
 }

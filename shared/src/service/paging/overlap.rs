@@ -5,6 +5,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Repeats;
+use super::flaws::{Flaw, Flaws};
 use super::records::Record;
 use crate::diagnostic::{Diagnostic, Result, counted};
 
@@ -13,9 +14,9 @@ const REMEMBERED: u64 = 100_000;
 /// Among this many records that all differ, two equal ones at a seam are no coincidence.
 const TELLING: u64 = 10;
 
-/// The records of one read so far.
+/// Finds copies, by remembering the records of one read so far.
 #[derive(Default)]
-pub struct Memory {
+pub struct Copies {
     /// The place in the read of each record, under its digest and under that of its id.
     recent: HashMap<u64, u64>,
     older: HashMap<u64, u64>,
@@ -31,12 +32,27 @@ pub struct Overlap {
     /// The indexes of the records to leave out.
     pub dropped: Vec<usize>,
     /// Records with no id that are probably copies.
-    pub copies: u64,
+    copies: u64,
     /// Records that came again with other values.
-    pub changed: u64,
+    changed: u64,
 }
 
-impl Memory {
+impl Overlap {
+    /// The records that had come before, whether they are left out or not.
+    pub fn all_copies(&self) -> u64 {
+        self.dropped.len() as u64 + self.copies
+    }
+
+    /// Counts what the user did not ask for with `setting`.
+    pub fn report(&self, setting: Option<Repeats>, url: &str, flaws: &mut Flaws) {
+        flaws.count(Flaw::KeptRepeat, self.copies + self.changed, url);
+        if setting.is_none() {
+            flaws.count(Flaw::DroppedRepeat, self.dropped.len() as u64, url);
+        }
+    }
+}
+
+impl Copies {
     /// Takes in the records of the page at `url`. Fails if keeping them and dropping them could both be wrong.
     pub fn overlap(&mut self, records: &[Record], setting: Option<Repeats>, url: &str) -> Result<Overlap> {
         self.has_twins |= HashSet::<u64>::from_iter(records.iter().map(Record::identity)).len() < records.len();
