@@ -34,6 +34,7 @@ async fn a_copy_is_dropped_only_where_it_is_sure_to_be_one() {
         (WITH_ID, "1 2 3|3 4 5|4 5 6", "", "1 2 3|4 5|6", "3 records came twice"),
         (WITH_ID, "1 2|3 4|2 3|4 5", "", "1 2|3 4|5", "one copy is kept"),
         (WITH_ID, "1 2 3|3", "", "1 2 3", "1 record came twice"),
+        (WITH_ID, "1 2 3|3 4", "", "1 2 3|4", r#"repeats = "keep""#),
         (WITH_ID, "1 2|3 4|5 1", "", "fails", "page=3 repeats 1 record out of order"),
         (WITH_ID, "1 2|3 4|5 1", DROP, "1 2|3 4|5", ""),
         (WITH_ID, "1 2|2 4|5 1", ", repeats = 'keep'", "1 2|2 4|5 1", ""),

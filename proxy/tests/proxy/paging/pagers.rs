@@ -157,6 +157,32 @@ async fn an_ignored_pager_gives_no_duplicates_and_says_so() {
 }
 
 #[tokio::test]
+async fn an_ignored_pager_fails_at_any_size_that_was_asked_for_or_stated() {
+    const SIZED: &str = r#"{ kind = "page", parameter = "page", size_parameter = "n", size = 50 }"#;
+    let cases = [
+        (PAGE, "/a?count=7", None, "", false),
+        (PAGE, "/a?page%5Bsize%5D=7", None, "", false),
+        (PAGE, "/a?$top=7", None, "", false),
+        (SIZED, "/a?n=7", None, "", false),
+        (PAGE, "/a", Some(r#"{"variables": {"first": 7}}"#), "", false),
+        (PAGE, "/a", None, r#""meta": {"per_page": 7},"#, false),
+        (PAGE, "/a?count=8&account=7", None, r#""count": 7,"#, true),
+        (PAGE, "/a?count=7", None, r#""total_items": 7,"#, true),
+        (PAGE, "/a", None, r#""startPosition": 1, "maxResults": 7,"#, true),
+    ];
+    for (pager, url, body, envelope, is_whole) in cases {
+        let mock = Mock::start(move |_| ok(format!(r#"{{{envelope} "members": {}}}"#, records(0, 7, 7))));
+        let mut request = source("S", url);
+        request.body = body.map(Into::into);
+        let outcome = Bench::new(&mock, &format!("paging = {pager}")).read_source(request).await;
+        match is_whole {
+            true => outcome.unwrap().has_once(0..7),
+            false => assert_has(&failure(outcome), &["7 records may not be all"]),
+        }
+    }
+}
+
+#[tokio::test]
 async fn a_full_last_page_may_come_again() {
     read(PAGE, |seen| ok(records((seen.number("page").min(3) - 1) * 10, 10, 30))).await.0.unwrap().has_once(0..30);
 }

@@ -37,7 +37,7 @@ impl Pages {
             && !is_empty
             && !self.totals.has_all()
         {
-            self.doubt_header(header, url, page.count)?;
+            self.doubt_header(header, url, page)?;
         }
         match self.pager.advance(&self.paging, page, url, is_empty)? {
             Some(next) if !self.asked.contains(&digest(&next)) => Ok(Some(next)),
@@ -62,14 +62,14 @@ impl Pages {
     }
 
     /// A browser hides a header from another origin unless the service exposes it, which looks just like a last page.
-    fn doubt_header(&mut self, header: &str, url: &str, count: u64) -> Result<()> {
+    fn doubt_header(&mut self, header: &str, url: &str, page: &Page) -> Result<()> {
         let doubt = format!(
             "the browser shows no `{header}` header from {url}, so {} may not be all",
-            counted(count, "record")
+            counted(page.count, "record")
         );
         let remedy =
             "give it a behaviour and read it through `pleach serve`, or set the pager `none` if one page is all";
-        if is_round(count) || self.paging.size == Some(count) {
+        if is_round(page.count) || page.is_full {
             return Err(Diagnostic::error(doubt).with_remedy(remedy));
         }
         self.findings.notes.push(Diagnostic::warning(doubt).with_remedy(remedy));

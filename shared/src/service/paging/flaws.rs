@@ -56,7 +56,7 @@ impl Flaws {
                     format!("a message came in place of data, for {}: {case}", counted(count, "request")),
                     "values or rows may be missing; if that means \"no such record\", set `not_found = 200`",
                 ),
-                Flaw::DroppedRepeat => (overlap("one copy is kept"), "a record that was added meanwhile may be missing; ask for a fixed order, such as by id"),
+                Flaw::DroppedRepeat => (overlap("one copy is kept"), "a record that was added meanwhile may be missing; ask for a fixed order, such as by id; if the service really has it twice, set the pager's `repeats = \"keep\"`"),
                 Flaw::KeptRepeat => (overlap("both copies are kept"), "ask for a fixed order, such as by id; with the pager's `repeats = \"drop\"`, exact copies are left out"),
             };
             Diagnostic::warning(message).with_remedy(remedy)

@@ -30,7 +30,7 @@ impl Pages {
         let has_worked = self.repeated.different() > 1;
         let stays_on_last =
             has_worked && self.pager.counts() && self.previous.as_ref().is_some_and(|last| last.digest == page.digest);
-        let is_full = self.paging.size == Some(page.count) || is_round(page.count) && !self.is_same_thing(page);
+        let is_full = page.is_full || is_round(page.count) && !self.is_same_thing(page);
         // Pages of one record over and over are equal whether or not the pager works.
         let is_uniform = page.count > 1
             && self.paging.repeats.is_none()

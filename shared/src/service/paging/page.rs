@@ -19,6 +19,8 @@ pub struct Page {
     /// The path to its records, if it has a list.
     pub records: Option<String>,
     pub count: u64,
+    /// Whether that is just the size that was asked for, or that the reply gives its pages.
+    pub is_full: bool,
     /// A digest of its records. The envelope is left out, since its id and time differ on each reply.
     pub digest: u64,
     /// With a pager, each of its records.
@@ -165,6 +167,8 @@ impl Inspection<'_> {
             outline: page.records.is_some().then_some(&outline),
             last_id: last_id.filter(|path| value(&Some(path.clone())).is_ok_and(|id| id.is_some())),
         };
+        page.is_full = [self.paging.size, signs.page_size()].contains(&Some(page.count))
+            || signs::asks_for_size(self.request, self.paging, page.count);
         if self.paging.total.as_deref() == Some("none") {
             page.more = signs.next_page();
             return Ok(page);

@@ -9,10 +9,10 @@ use super::{Paging, PagingKind};
 use crate::diagnostic::grouped;
 use crate::service::outline::{Outline, Value, simplified};
 use crate::service::trace::BODY_KEPT;
-use crate::service::{Head, Method, Reply};
+use crate::service::{Head, Method, Reply, Request, query};
 use names::{
-    CURSORS, HAS_MORE, LAST_KEY, LINKS, LOOSE_TOTALS, NEXT_OFFSETS, OFFSETS, PAGE_COUNT_HEADERS, PAGE_COUNTS, PAGES,
-    SIZES, SURE_PAGE_COUNTS, TOTALS, WITHIN_RECORD, WRAPPERS,
+    ASKED_SIZES, CURSORS, HAS_MORE, LAST_KEY, LINKS, LOOSE_TOTALS, NEXT_OFFSETS, OFFSETS, PAGE_COUNT_HEADERS,
+    PAGE_COUNTS, PAGES, SIZES, SURE_PAGE_COUNTS, TOTALS, WITHIN_RECORD, WRAPPERS,
 };
 
 /// Evidence of a further page.
@@ -95,6 +95,16 @@ impl Signs<'_> {
         }
     }
 
+    /// How many records the reply says that a page holds at most.
+    pub fn page_size(&self) -> Option<u64> {
+        self.in_envelope(&SIZES)?.text.parse().ok().filter(|size| Some(*size) != self.own_length())
+    }
+
+    /// QuickBooks gives the length of the page as both `maxResults` and `totalCount`.
+    fn own_length(&self) -> Option<u64> {
+        self.value(&["startposition"]).and(self.number(&["maxresults"])).map(|(_, length)| length)
+    }
+
     /// A count of pages, which shows more on a first page even if that has no number.
     pub fn more_than_one_page(&self) -> Option<More> {
         // A document that lists its own pages counts them too.
@@ -113,12 +123,10 @@ impl Signs<'_> {
             values.iter().any(|value| value.holder() == total.holder() && is_paging(value))
         };
         let is_exact = self.value(&["relation"]).is_none_or(|relation| relation.text != "gte");
-        // QuickBooks gives the length of the page as both `maxResults` and `totalCount`.
-        let own_length = self.value(&["startposition"]).and(self.number(&["maxresults"])).map(|(_, length)| length);
         let in_body = (self.number(&TOTALS).filter(|(total, _)| !self.is_resource() || is_beside_paging(total)))
             .or_else(|| self.number(&LOOSE_TOTALS).filter(|(total, _)| is_beside_paging(total)))
             .or_else(|| self.hits().filter(|_| is_exact))
-            .filter(|(_, total)| Some(*total) != own_length);
+            .filter(|(_, total)| Some(*total) != self.own_length());
         // PostgREST and others count records where HTTP counts bytes: `0-24/3573`.
         let range = self.head.header("content-range").filter(|range| !range.starts_with("bytes"));
         let in_header =
@@ -170,6 +178,21 @@ pub fn at_either_end(reply: &Reply) -> bool {
     let names =
         [&LINKS[..], &CURSORS, &HAS_MORE, &TOTALS, &PAGE_COUNTS, &SIZES, &NEXT_OFFSETS, &["offset", LAST_KEY]].concat();
     read.is_err() || text.split(['"', '\'', '<', '>', ':']).any(|word| names.contains(&simplified(word).as_str()))
+}
+
+/// Whether `request` asks for pages of `size`, as `per_page=15`, `"first": 15` and `LIMIT 15` do.
+pub fn asks_for_size(request: &Request, paging: &Paging, size: u64) -> bool {
+    let text = [&query::decoded(query::of(&request.url)), request.body.as_deref().unwrap_or_default()].join(" ");
+    let own = paging.size_parameter.as_deref().and_then(|name| words(name).last());
+    let is_size = |word: &str| {
+        let name = simplified(word);
+        Some(word) == own || SIZES.contains(&name.as_str()) || ASKED_SIZES.contains(&name.as_str())
+    };
+    words(&text).zip(words(&text).skip(1)).any(|(name, number)| number.parse() == Ok(size) && is_size(name))
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-').filter(|word| !word.is_empty())
 }
 
 /// The sign that a list within a record, `written` as JSON, has pages of its own.

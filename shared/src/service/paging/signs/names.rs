@@ -53,6 +53,8 @@ pub const LAST_KEY: &str = "lastevaluatedkey";
 pub const OFFSETS: [&str; 5] = ["offset", "skip", "startat", "startindex", "start"];
 pub const NEXT_OFFSETS: [&str; 2] = ["nextstart", "nextoffset"];
 pub const SIZES: [&str; 5] = ["limit", "perpage", "hitsperpage", "pagesize", "maxresults"];
+/// These are a page's size only in a request. In a reply they may count what it holds.
+pub const ASKED_SIZES: [&str; 7] = ["count", "size", "top", "first", "take", "rows", "maxrecords"];
 /// Starts the name of Azure's headers that hold a cursor.
 pub const CONTINUATION: &str = "x-ms-continuation";
 /// As compact JSON spells them within a record, each with the name to show.
