@@ -5,9 +5,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { brotliCompressSync } from "node:zlib";
-import { NUMBERS_ONLY } from "./support/documents.js";
-import { choose, paste, pick } from "./support/screen.js";
-import { example, serveFolder, SITE, workbenchTest } from "./support/workbench.js";
+import { button, choose, column, paste, pick, tab } from "./support/screen.js";
+import { eventually, example, serveFolder, SITE, workbenchTest } from "./support/workbench.js";
 
 const EXAMPLES = { "Invoices (JSON)": "invoices.json", "Orders (XML)": "orders.xml" };
 
@@ -23,7 +22,7 @@ function watchForTable() {
 }
 
 /** `visit` gets a page, the address of a site that the browser has never seen, and that of one for preparations. */
-function budgetTest(name, visit, budget = 600_000) {
+function budgetTest(name, visit) {
   const body = async (page, usedSite, t) => {
     const site = await serveFolder(SITE);
     t.after(site.close);
@@ -31,11 +30,11 @@ function budgetTest(name, visit, budget = 600_000) {
     await visit(page, site.url, usedSite);
     const shown = await (await page.waitForFunction(() => window.tableShown)).jsonValue();
     const names = site.requests.filter(({ time }) => time <= shown).map(({ name }) => name);
-    t.diagnostic(`${total(names)} bytes, with ${names.filter((name) => name.endsWith(".wasm")).join(" ")}`);
-    assert.ok(total(names) <= budget, `${total(names)} bytes in ${names}`);
+    t.diagnostic(`${total(names)} bytes, with ${names.flatMap((name) => name.match(/_(?!bg)(\w+)\.wasm/)?.[1] ?? []).join(" ")}`);
+    assert.ok(total(names) <= 600_000, `${total(names)} bytes in ${names}`);
   };
   // Only a release build is split and small.
-  if (!SITE.endsWith("quick")) workbenchTest(`${name} comes within ${budget / 1000} KB`, body, { open: false });
+  if (!SITE.endsWith("quick")) workbenchTest(`${name} comes within 600 KB`, body, { open: false });
 }
 
 /** Opens a page of `html` beside the site's own files. */
@@ -79,31 +78,75 @@ for (const [label, file] of Object.entries(EXAMPLES)) {
   });
 }
 
-budgetTest("a definition whose list is always empty, which takes a diagnosis,", (page, site) => {
-  const definition = `${NUMBERS_ONLY}
-    [[transactions]]
-    name = "Credits"
-    parent = "Bills"
-    path = "Credits[]"
-    fields = [{ name = "Amount", type = "decimal", path = "Amount" }]`;
-  const document = '{"Invoices": [{"Number": "INV-1", "Credits": []}]}';
-  return host(page, site, `<pleach-reader editable><script type="application/toml">${definition}</script>${document}</pleach-reader>`);
-});
+const ORDERS = Array.from({ length: 30 }, (_, index) => index + 1);
+const DOCUMENTS = {
+  json: JSON.stringify(ORDERS.map((no) => ({ no, due: "29/03/2026", lines: [{ sku: "a", price: 1.5 }, { sku: "b", price: 4 }] }))),
+  xml: `<orders>${ORDERS.map(
+    (no) => `<order><no>${no}</no><due>29/03/2026</due><lines sku="a"><price>1.5</price></lines><lines sku="b"><price>4</price></lines></order>`,
+  ).join("")}</orders>`,
+};
 
-const JSON_DOCUMENT = '[{"due": "29/03/2026", "qty": 2, "price": 1.50, "tags": [{"name": "a", "value": "x"}]}]';
-const XML_DOCUMENT = '<script type="application/xml"><r><tag name="a">x</tag></r></script>';
-for (const [feature, format, field, budget] of [
-  ["a date format", "json", 'type = "date", path = "due", format = "%d/%m/%Y"', 600_000],
-  ["a JPath filter", "json", `type = "text", path = "tags[name='a']/value"`, 630_000],
-  ["an XPath predicate", "xml", `type = "text", path = "tag[@name='a']"`, 630_000],
-  ["a calculated field", "json", `type = "text", expression = 'UCase("a") & Round(%_id * 1.2, 2)'`, 710_000],
-]) {
-  const definition = `version = 1
-    format = "${format}"
-    entry_point = "${format === "xml" ? "/r" : "/"}"
-    [[transactions]]
-    name = "Rows"
-    fields = [{ name = "Value", ${field} }]`;
-  const content = `<script type="application/toml">${definition}</script>${format === "xml" ? XML_DOCUMENT : JSON_DOCUMENT}`;
-  budgetTest(`a definition with ${feature}`, (page, site) => host(page, site, `<pleach-reader>${content}</pleach-reader>`), budget);
+const field = (name, type, source) => `[[transactions.fields]]\nname = "${name}"\ntype = "${type}"\n${source}\n`;
+const child = (name, keys) => `[[transactions]]\nname = "${name}"\nparent = "Orders"\n${keys}\n`;
+
+/** What each feature adds to a definition, in an order in which they can follow each other, and a first cell that shows it. */
+const features = (format) => ({
+  "a row filter": ["filter = '%No > 1'\n", "No", "2"],
+  "a date format": [field("Due", "date", 'path = "due"\nformat = "%d/%m/%Y"'), "Due", "2026-03-29"],
+  "a filter in a path": [field("Dear", "text", format === "xml" ? 'path = "lines[price > 2]/@sku"' : 'path = "lines[price > 2]/sku"'), "Dear", "b"],
+  "a path that finds nothing": [field("Note", "text", 'path = "note"'), "Note", null],
+  "a calculated field": [field("Code", "text", `expression = 'UCase("a") & Round(10 / 3, 2)'`), "Code", "A3.33"],
+  "date functions": [field("Month", "text", `expression = 'Format(DateAdd("m", 1, "2026-03-29"), "yyyy/mm")'`), "Month", "2026/04"],
+  "a sum over children": [
+    field("Total", "decimal", `expression = 'Sum(%Price, "Lines")'`) + child("Lines", 'path = "lines"') + field("Price", "decimal", 'path = "price"'),
+    "Total",
+    "5.5",
+  ],
+});
+const REQUESTS = {
+  "a lookup": `${field("Name", "text", `expression = 'WebserviceLookup("NAME", %No, False)'`)}[lookups.NAME]
+    url = "http://127.0.0.1/names/%[1]"
+    return_path = "/name"`,
+  "a stepped read": child("Notes", 'url = "http://127.0.0.1/notes/%[No]"\npath = "/"') + field("Text", "text", 'path = "text"'),
+};
+
+function definitionWith(format, additions, source = "") {
+  const [keys, tables] = [true, false].map((isKey) => additions.filter((text) => text.startsWith("[") !== isKey).join(""));
+  const top = `version = 1\nformat = "${format}"\nentry_point = "${format === "xml" ? "/orders/order" : "/"}"\n${source}\n`;
+  return `${top}[[transactions]]\nname = "Orders"\n${keys}${field("No", "integer", 'path = "no"')}${tables}`;
+}
+
+const reader = (definition, document = "", attributes = "") =>
+  `<pleach-reader ${attributes}><script type="application/toml">${definition}</script>${document && `<script type="text/plain">${document}</script>`}</pleach-reader>`;
+const startsWith = (page, heading, cell) => eventually(async () => (await column(page, heading))[0], cell);
+
+for (const [format, document] of Object.entries(DOCUMENTS)) {
+  const all = Object.values(features(format));
+  for (const [feature, [addition, heading, cell]] of Object.entries(features(format))) {
+    budgetTest(`${format} with ${feature}`, async (page, site) => {
+      await host(page, site, reader(definitionWith(format, [addition]), document));
+      await startsWith(page, heading, cell);
+    });
+  }
+  budgetTest(`${format} with all of those, and editable,`, async (page, site) => {
+    await host(page, site, reader(definitionWith(format, all.map(([addition]) => addition)), document, "editable"));
+    for (const [, heading, cell] of all) await startsWith(page, heading, cell);
+    await tab(page, "Problems");
+    await page.getByRole("list", { name: "Problems" }).getByText("matches nothing").waitFor();
+  });
+  for (const [feature, addition] of Object.entries(REQUESTS)) {
+    budgetTest(`${format} with ${feature}`, async (page, site) => {
+      await host(page, site, reader(definitionWith(format, [addition]), document));
+      await button(page, "Send the requests").waitFor();
+    });
+  }
+  for (const feature of format === "json" ? ["a date format", "a calculated field"] : ["a date format"]) {
+    budgetTest(`${format} from a web service, with ${feature},`, async (page, site) => {
+      const [addition, heading, cell] = features(format)[feature];
+      await page.context().route(`${site}orders`, (route) => route.fulfill({ contentType: `application/${format}`, body: document }));
+      await host(page, site, reader(definitionWith(format, [addition], `source = { url = "${site}orders" }`)));
+      await button(page, "Send the request").click();
+      await startsWith(page, heading, cell);
+    });
+  }
 }

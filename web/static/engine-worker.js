@@ -27,23 +27,32 @@ export function serve({ default: init, answer }) {
   self.onunhandledrejection = (event) => reportError(event.reason);
 }
 
+/** @typedef {{ name: string, url: string, module?: WebAssembly.Module, fetching?: Promise<unknown> }} Part */
+
 /**
  * The functions with which a module gets the parts that the build split off it.
- * @param {string[]} urls
+ * @param {Part[]} parts
  */
-function loaderOf(urls) {
-  /** @type {WebAssembly.Module[]} */
-  const compiled = [];
-  /** @type {Promise<unknown>[]} */
-  const fetching = [];
+function loaderOf(parts) {
+  /** @type {(part: Part, module: WebAssembly.Module) => WebAssembly.Module} */
+  function keep(part, module) {
+    postMessage({ part: part.name, module });
+    return (part.module = module);
+  }
+  /** @param {Part} part */
+  const compile = async (part) => part.module ?? keep(part, await WebAssembly.compile(await (await fetch(part.url)).arrayBuffer()));
   return {
-    /** @param {number} index */
-    fetchPart(index) {
-      const keep = async (/** @type {Response} */ reply) => (compiled[index] = await WebAssembly.compile(await reply.arrayBuffer()));
-      return (fetching[index] ??= fetch(urls[index]).then(keep));
+    /**
+     * A failure is left for `linkPart` to meet again, since the part may never be needed.
+     * @param {string} name
+     */
+    fetchPart(name) {
+      const part = /** @type {Part} */ (parts.find((part) => part.name === name));
+      return (part.fetching ??= compile(part).catch(() => (part.fetching = undefined)));
     },
     /** @type {(index: number, first: WebAssembly.Exports) => unknown} */
-    linkPart: (index, first) => new WebAssembly.Instance(compiled[index] ?? compileNow(urls[index]), { first }),
+    linkPart: (index, first) =>
+      new WebAssembly.Instance(parts[index].module ?? keep(parts[index], compileNow(parts[index].url)), { first }),
   };
 }
 

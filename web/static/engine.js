@@ -5,22 +5,16 @@
  * @typedef {{ resolve(reply: any): void, reject(problem: Diagnostic): void, onProgress?(progress: any): void }} Asked
  */
 
-/** @typedef {{ glue: URL, code: URL, parts?: URL[], compiled?: Promise<WebAssembly.Module> }} Program */
+/**
+ * @typedef {{ code: URL, compiled?: Promise<WebAssembly.Module> }} Code
+ * @typedef {Code & { glue: URL }} Program
+ */
 
 // Bundlers find a file only if its address is spelled out like this.
 /** @type {Program} */
 const ENGINE = {
   glue: new URL("pleach-worker.js", import.meta.url),
   code: new URL("pleach-worker_bg.wasm", import.meta.url),
-  parts: [
-    new URL("pleach-worker_rest.wasm", import.meta.url),
-    new URL("pleach-worker_toml.wasm", import.meta.url),
-    new URL("pleach-worker_detect.wasm", import.meta.url),
-    new URL("pleach-worker_diagnose.wasm", import.meta.url),
-    new URL("pleach-worker_expressions.wasm", import.meta.url),
-    new URL("pleach-worker_trees.wasm", import.meta.url),
-    new URL("pleach-worker_formats.wasm", import.meta.url),
-  ],
 };
 /** @type {Program} */
 const EXPORTER = {
@@ -28,7 +22,10 @@ const EXPORTER = {
   code: new URL("pleach-exporter_bg.wasm", import.meta.url),
 };
 
-/** Compiles a module once for all the workers of a page. */
+/**
+ * Compiles a module once for all the workers of a page.
+ * @param {Code} program
+ */
 export function compile(program = ENGINE) {
   program.compiled ??= fetch(program.code).then(async (response) => {
     if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
@@ -101,7 +98,8 @@ export class Engine {
       };
       worker.onmessage = ({ data }) => this.#receive(data);
       try {
-        worker.postMessage({ module: await compile(this.#program), parts: this.#program.parts?.map(String) });
+        const [module, { lendParts }] = await Promise.all([compile(this.#program), import("./parts.js")]);
+        worker.postMessage({ module, parts: await lendParts(worker) });
       } catch (error) {
         worker.terminate();
         throw error;

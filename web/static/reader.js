@@ -1,8 +1,11 @@
 // Fills a <pleach-reader> once it is in view.
 
 import { compile } from "./engine.js";
+import { ENGINE_PARTS, fetchPart } from "./parts.js";
 // @ts-expect-error The build writes this file.
 import init, { Reader } from "./pleach-page.js";
+
+const INLINE_DEFINITION = '[data-definition], script[type="application/toml"], .language-toml';
 
 /** @type {Promise<CSSStyleSheet> | undefined} */
 let loaded;
@@ -41,7 +44,10 @@ async function textOf(/** @type {Response} */ reply) {
 export async function show(host, root) {
   const content = contentOf(host);
   content.catch(() => {});
-  const sheet = await load();
+  // The engine would otherwise ask for these only once it has arrived.
+  const hasDefinition = host.hasAttribute("definition") || host.querySelector(INLINE_DEFINITION);
+  for (const name of hasDefinition ? ["toml"] : ["survey", "detect"]) compile(ENGINE_PARTS[name]);
+  const [sheet] = await Promise.all([load(), host.hasAttribute("editable") && fetchPart("editor")]);
   root.adoptedStyleSheets = [root.adoptedStyleSheets[0], sheet];
   return new View(host, root, content);
 }
@@ -51,7 +57,7 @@ async function contentOf(host) {
   if (document.readyState === "loading") {
     await new Promise((parsed) => document.addEventListener("DOMContentLoaded", parsed));
   }
-  const inline = host.querySelector('[data-definition], script[type="application/toml"], .language-toml');
+  const inline = host.querySelector(INLINE_DEFINITION);
   const address = host.getAttribute("definition");
   const definition = address ? get(address).then(textOf) : inline?.textContent;
   const [file, toml] = await Promise.all([documentOf(host, inline), definition]);

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{Definition, Field, KEY_COLUMNS, MAX_FIELDS, MAX_TRANSACTIONS, Transaction};
 use crate::diagnostic::{Diagnostic, Result, by_host, closest, grouped, quoted};
+use crate::path::json_string;
 use crate::stored::Step;
 
 /// A broken rule, and the way to the value that breaks it.
@@ -87,7 +88,10 @@ impl Definition {
             (None, _, Some(root)) if root != index => refuse(
                 "name",
                 format!("transaction {name} has no parent, and there can be only one root"),
-                format!("add `parent = {:?}`, or read it with a definition of its own", self.transactions[root].name),
+                format!(
+                    "add `parent = {}`, or read it with a definition of its own",
+                    json_string(&self.transactions[root].name)
+                ),
             ),
             (Some(parent), None, _) => {
                 let others = self.transactions.iter().map(|other| other.name.as_str());

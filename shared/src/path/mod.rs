@@ -29,6 +29,7 @@ use xpath::syntax::{Expr, Start, Type};
 
 pub use complete::{Completion, Completions, complete};
 pub use cursor::MAX_PATH_NESTING;
+pub(crate) use jpath::json_string;
 pub use jpath::quote_key;
 pub use listing::{Child, Holds, Link};
 pub(crate) use load::{Loader, check_tree_size};

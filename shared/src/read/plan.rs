@@ -59,7 +59,7 @@ impl Plan {
             first_column += transaction.fields.len();
             plan.transactions.push(planned);
         }
-        plan.split_entry = split(plan.entry_point()).filter(|_| streamed(plan.entry_point()).is_none());
+        plan.split_entry = Some(plan.entry_point()).filter(|entry| streamed(entry).is_none()).and_then(split);
         plan.route = plan.cheapest_route();
         Ok(plan)
     }

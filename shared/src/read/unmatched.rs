@@ -13,6 +13,9 @@ use crate::summary::Survey;
 /// How much of a run's input is read again to explain a field or a child transaction.
 const SAMPLE_BYTES: u64 = 8 << 20;
 
+/// Transactions and fields, by name.
+type Suspects<'d> = foldhash::HashSet<(&'d str, Option<&'d str>)>;
+
 /// The first documents of a run.
 #[derive(Default)]
 pub(super) struct Sample {
@@ -32,25 +35,14 @@ impl Sample {
         }
     }
 
-    /// Explains the transactions and fields that matched nothing, or more than was meant.
+    /// Explains the [`suspects`].
     pub fn diagnose(&self, definition: &Definition, plan: &Plan, rows: &Rows) -> Vec<Diagnostic> {
-        let mut cells = rows.fields.iter();
-        let mut suspects = foldhash::HashSet::default();
-        for (table, (transaction, planned)) in definition.transactions.iter().zip(&plan.transactions).enumerate() {
-            let has_rows = rows.count(table) > 0;
-            if planned.path.as_ref().is_some_and(|path| !has_rows || path.can_hide_a_slip()) {
-                suspects.insert((transaction.name.as_str(), None));
-            }
-            let can_hide_a_slip = planned.fields.iter().any(|(_, path)| path.can_hide_a_slip());
-            for (field, cells) in transaction.fields.iter().zip(cells.by_ref()) {
-                if has_rows && field.path.is_some() && (!cells.has_values || cells.several > 0 || can_hide_a_slip) {
-                    suspects.extend([Some(field.name.as_str()), None].map(|field| (transaction.name.as_str(), field)));
-                }
-            }
-        }
-        if suspects.is_empty() {
-            return Vec::new();
-        }
+        let suspects = suspects(definition, plan, rows);
+        if suspects.is_empty() { Vec::new() } else { self.explain(definition, rows, &suspects) }
+    }
+
+    #[inline(never)] // The browser's module is split here.
+    fn explain(&self, definition: &Definition, rows: &Rows, suspects: &Suspects) -> Vec<Diagnostic> {
         if self.bytes <= SAMPLE_BYTES {
             return diagnose::documents(definition, &self.documents);
         }
@@ -67,8 +59,28 @@ impl Sample {
     }
 }
 
+/// The transactions and fields that matched nothing, or may have matched more than was meant.
+pub(super) fn suspects<'d>(definition: &'d Definition, plan: &Plan, rows: &Rows) -> Suspects<'d> {
+    let mut cells = rows.fields.iter();
+    let mut suspects = Suspects::default();
+    for (table, (transaction, planned)) in definition.transactions.iter().zip(&plan.transactions).enumerate() {
+        let has_rows = rows.count(table) > 0;
+        if planned.path.as_ref().is_some_and(|path| !has_rows || path.can_hide_a_slip()) {
+            suspects.insert((transaction.name.as_str(), None));
+        }
+        let can_hide_a_slip = planned.fields.iter().any(|(_, path)| path.can_hide_a_slip());
+        for (field, cells) in transaction.fields.iter().zip(cells.by_ref()) {
+            if has_rows && field.path.is_some() && (!cells.has_values || cells.several > 0 || can_hide_a_slip) {
+                suspects.extend([Some(field.name.as_str()), None].map(|field| (transaction.name.as_str(), field)));
+            }
+        }
+    }
+    suspects
+}
+
 /// Checks a document that gave no root rows. An empty list is fine, but not an error in its place, nor an entry point that
 /// misses the data.
+#[inline(never)] // The browser's module is split here.
 pub(super) fn check_empty(
     definition: &Definition,
     plan: &Plan,

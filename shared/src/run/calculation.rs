@@ -2,6 +2,7 @@
 
 use super::Context;
 use super::chunk::Chunk;
+use crate::apart::apart;
 use crate::definition::FieldType;
 use crate::diagnostic::{Diagnostic, Result, Severity, counted, grouped, quoted};
 use crate::expression::{Arena, Cause, Fault, Program, Value};
@@ -62,7 +63,7 @@ impl Calculation {
             if !self.asker.has_questions() {
                 break passes;
             }
-            let fetched = self.asker.fetch(&mut context.fetcher, transport).await;
+            let fetched = apart(self.asker.fetch(&mut context.fetcher, transport)).await;
             fetched.map_err(|failure| self.in_row(failure, context))?;
         };
         self.asker.end_rows();

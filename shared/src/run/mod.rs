@@ -10,14 +10,13 @@ mod stepped;
 #[cfg(not(target_arch = "wasm32"))]
 mod whole;
 
-use std::pin::Pin;
-
 use serde::{Deserialize, Serialize};
 
 pub use discovery::stepped_changes;
 pub use parameters::Parameters;
 pub use plan::{check, check_expression};
 
+use crate::apart::apart;
 use crate::definition::Definition;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::input::Document;
@@ -105,6 +104,11 @@ impl Run {
         &self.stages.context.tables
     }
 
+    /// See [`Reader::builds_trees`].
+    pub fn builds_trees(&self) -> bool {
+        self.reader.builds_trees()
+    }
+
     /// Whether it has lookups or stepped reads. If not, it never uses its transport and never waits.
     pub fn makes_requests(&self) -> bool {
         self.stages.plan.requesters > 0
@@ -128,15 +132,17 @@ impl Run {
         if self.stages.plan.steps.is_empty() {
             return Ok(read.map(|batches| self.stages.counted(batches)));
         }
-        // Boxed so that its code stands apart, and the page need not fetch it for a plain read.
-        let accepted: Pin<Box<dyn Future<Output = _>>> =
-            Box::pin(self.stages.accept(read, self.others_follow, transport));
-        accepted.await
+        apart(self.stages.accept(read, self.others_follow, transport)).await
     }
 
     /// Source bytes read, over all documents.
     pub fn bytes_read(&self) -> u64 {
         self.reader.bytes_read()
+    }
+
+    /// See [`Reader::has_doubts`].
+    pub fn has_doubts(&self) -> bool {
+        self.reader.has_doubts()
     }
 
     pub fn finish(self) -> Result<Report> {
@@ -170,7 +176,7 @@ impl Stages {
         for step in &mut self.plan.steps {
             match step {
                 Step::Calculate(calculation) => calculation.apply(&mut chunks, &mut self.context, transport).await?,
-                Step::Read(stepped) => stepped.apply(&mut chunks, &mut self.context, transport).await?,
+                Step::Read(stepped) => apart(stepped.apply(&mut chunks, &mut self.context, transport)).await?,
             }
         }
         Ok(Some(self.counted(chunks.into_iter().flat_map(Chunk::into_batches).collect())))
@@ -182,8 +188,17 @@ impl Stages {
     }
 
     fn finish(self, reader: Reader) -> Result<Report> {
+        let diagnostics = reader.finish()?.diagnostics;
+        if self.plan.steps.is_empty() {
+            return Ok(Report { rows: self.rows, diagnostics, held: None });
+        }
+        self.finish_steps(diagnostics)
+    }
+
+    /// Adds what the steps have to say to the reader's `diagnostics`.
+    #[inline(never)] // The browser's module is split here.
+    fn finish_steps(self, mut diagnostics: Vec<Diagnostic>) -> Result<Report> {
         let held = self.context.fetcher.estimate(self.plan.requesters > 1);
-        let mut diagnostics = reader.finish()?.diagnostics;
         for step in self.plan.steps {
             match step {
                 Step::Calculate(calculation) => diagnostics.extend(calculation.diagnostics(&self.context)),

@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use percent_encoding::percent_decode_str;
 
 use super::behaviour::{is_secret, is_secret_name};
-use super::template::{encoded, json_string};
+use super::template::encoded;
 use super::trace::Exchange;
 use super::{Request, query};
+use crate::path::json_string;
 
 /// What stands in a secret's place.
 pub const REDACTED: &str = "[redacted]";

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::query::decoded;
 use super::{BodyKind, Request, is_absolute};
 use crate::diagnostic::{Diagnostic, Result, quoted};
+use crate::path::json_string;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
@@ -236,10 +237,6 @@ fn in_json(before: &str, value: &str) -> String {
         _ if matches!(value, "true" | "false") || value.parse::<serde_json::Number>().is_ok() => value.into(),
         _ => json_string(value),
     }
-}
-
-pub(super) fn json_string(text: &str) -> String {
-    serde_json::to_string(text).unwrap_or_default()
 }
 
 fn in_xml(before: &str, value: &str) -> String {

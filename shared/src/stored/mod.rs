@@ -72,6 +72,7 @@ pub fn update<T: Stored>(source: &str, old_text: &str, value: &T) -> Result<Stri
 /// Where the value at `steps` stands in `text`, or else the nearest value around it.
 ///
 /// `column` counts characters into a string, from 1. It is followed if the string is written without escapes.
+#[inline(never)] // The browser's module is split here.
 pub fn locate(source: &str, text: &str, steps: &[Step], column: Option<u64>) -> Location {
     let text = plain(text);
     let Ok(document) = Document::parse(text.as_str()) else { return Location::in_text(source, &text, 0) };

@@ -2,8 +2,7 @@
 
 use js_sys::{Function, Promise};
 use pleach_core::{Diagnostic, Result};
-use pleach_protocol::{Progress, Request, later};
-use serde::de::DeserializeOwned;
+use pleach_protocol::{Progress, Request};
 use serde_wasm_bindgen::{from_value, to_value};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -42,12 +41,8 @@ impl Engine {
     }
 
     /// Posts a request that only ever reports. The future ends when the worker does.
-    pub fn subscribe<R: Request, T: DeserializeOwned + 'static>(
-        &self,
-        request: &R,
-        hear: impl Fn(T) + 'static,
-    ) -> JsFuture {
-        let listener = Closure::<dyn Fn(JsValue)>::new(move |report| later(|| from_value(report).map_or((), &hear)));
+    pub fn subscribe<R: Request>(&self, request: &R, hear: impl Fn(JsValue) + 'static) -> JsFuture {
+        let listener = Closure::<dyn Fn(JsValue)>::new(hear);
         self.post(R::NAME, to_value(request).unwrap_or_default(), Some(listener.into_js_value().unchecked_ref())).into()
     }
 

@@ -13,6 +13,7 @@ use wasm_bindgen::prelude::*;
 use crate::browser::spawn;
 use crate::controls::{Glyph, Icon, Look, Tab, Tabs};
 use crate::mapping::{MappingPanel, TomlPanel};
+use crate::parts::for_results;
 use crate::results::{DiagramPanel, ExportMenu, PreviewPanel, ResultsPane, problems_tab};
 use crate::source::DocumentPanel;
 use crate::store::{Activity, Source, Store, use_store};
@@ -51,7 +52,7 @@ impl Reader {
     /// Reads `file` with the definition in `toml`, or with a detected one.
     pub fn open(&self, file: JsValue, is_text: bool, toml: Option<String>) {
         let store = self.store;
-        let files = Vec::from_iter(serde_wasm_bindgen::from_value::<SourceFile>(file).ok());
+        let files = Vec::from_iter(serde_wasm_bindgen::from_value::<Option<SourceFile>>(file).ok().flatten());
         let source = Source { files, pasted: is_text, ..Source::default() };
         match toml {
             Some(toml) => store.start(async move |_| store.open_definition("", toml, Some(source)).await),
@@ -71,7 +72,7 @@ impl Reader {
 fn viewer<V: IntoView + 'static>(actions: impl FnOnce() -> V + Send + 'static) -> AnyView {
     let tabs = vec![
         Tab::new("Tables", || PreviewPanel().into_any()),
-        Tab::new("Diagram", || later(DiagramPanel).into_any()),
+        Tab::new("Diagram", || for_results(DiagramPanel).into_any()),
         Tab::new("Document", || {
             let sample = use_store().sample;
             let text = move || sample.get().unwrap_or_else(|| "The document is too large to show here.".into());
@@ -82,10 +83,11 @@ fn viewer<V: IntoView + 'static>(actions: impl FnOnce() -> V + Send + 'static) -
     view! { <Tabs label="Tables" tabs>{actions()}</Tabs> }.into_any()
 }
 
+#[inline(never)] // The module is split here.
 fn editor<V: IntoView + 'static>(actions: impl FnOnce() -> V + Send + 'static) -> AnyView {
     let tabs = vec![
         Tab::new("Document", || DocumentPanel().into_any()),
-        Tab::new("Fields", || MappingPanel().into_any()),
+        Tab::new("Fields", || later(MappingPanel).into_any()),
         Tab::new("TOML", || later(TomlPanel).into_any()),
     ];
     view! {

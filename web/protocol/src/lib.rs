@@ -49,6 +49,7 @@ requests! {
     TestLookup -> pleach_core::lookup::Trial,
     Detect -> Detected,
     Read -> Report,
+    Finish -> Report,
     Cancel -> (),
     Rows -> pleach_core::dataset::Window,
     CopyCells -> String,

@@ -1,5 +1,6 @@
 //! Builds the page into a folder that any static file server can serve, under any path.
 
+mod imports;
 mod parts;
 mod split;
 
@@ -14,6 +15,8 @@ const TARGET: &str = "wasm32-unknown-unknown";
 const MODULES: [&str; 3] = ["pleach-exporter", "pleach-page", "pleach-worker"];
 /// Erased components compile in a fraction of the time, and into less code.
 const RUSTFLAGS: &str = "-Ctarget-feature=+simd128\x1f--cfg=erase_components";
+/// At the usual 325 the engine is 4% larger and no faster. At 60 it is slower.
+const LESS_INLINING: &str = "-Cllvm-args=--inlinehint-threshold=150";
 /// What the site is made from, relative to the workspace.
 pub const INPUTS: [&str; 7] =
     ["Cargo.lock", "Cargo.toml", "examples", "index.html", "shared/Cargo.toml", "shared/src", "web"];
@@ -73,9 +76,10 @@ fn stylesheet() -> Result<String> {
 fn compile(profile: Profile, target: &Path) -> Result<PathBuf> {
     let (profile, flags) = match profile {
         // The split goes by these symbols' names, and finds pointers by the relocations.
-        Profile::Release => {
-            ("wasm", format!("{RUSTFLAGS}\x1f-Csymbol-mangling-version=v0\x1f-Clink-arg=--emit-relocs"))
-        }
+        Profile::Release => (
+            "wasm",
+            format!("{RUSTFLAGS}\x1f{LESS_INLINING}\x1f-Csymbol-mangling-version=v0\x1f-Clink-arg=--emit-relocs"),
+        ),
         Profile::Quick => ("wasm-dev", RUSTFLAGS.into()),
     };
     let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
@@ -105,9 +109,11 @@ fn bind(profile: Profile, package: &str, compiled: &Path, out: &Path) -> Result<
     }
     // A stack trace then tells what called a part too soon.
     let keep_names = env::var_os("PLEACH_KEEP_NAMES").is_some();
-    let modules = split::split(&fs::read(linked)?, &fs::read(file("bg"))?, parts, keep_names)?;
+    let (bound, glue) = (fs::read(file("bg"))?, out.join(package).with_extension("js"));
+    let mut modules = split::split(&fs::read(linked)?, &bound, parts, keep_names)?;
+    fs::write(&glue, imports::rename(&mut modules, fs::read_to_string(&glue)?, &bound)?)?;
     let names = ["bg"].into_iter().chain(parts.iter().map(|part| part.name));
-    names.zip(modules).try_for_each(|(name, module)| Ok(fs::write(file(name), module)?))
+    names.zip(modules).try_for_each(|(name, mut module)| module.emit_wasm_file(file(name)))
 }
 
 fn copy_files(from: &Path, to: &Path) -> Result<()> {

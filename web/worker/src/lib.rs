@@ -43,30 +43,39 @@ async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
     let reply = match name {
         Open::NAME => handle::<Open>(body, job),
         Listen::NAME => handle::<Listen>(body, job),
-        Detect::NAME => handle::<Detect>(body, job),
+        Detect::NAME => {
+            parts::fetch_for_detection(Session::get()).await;
+            job.era().goes_on()?;
+            handle::<Detect>(body, job)
+        }
         Decode::NAME => handle::<Decode>(body, job),
         Parse::NAME => handle::<Parse>(body, job),
         Read::NAME => handle::<Read>(body, job),
+        Finish::NAME => handle::<Finish>(body, job),
         Cancel::NAME => handle::<Cancel>(body, job),
         Rows::NAME => handle::<Rows>(body, job),
+        CopyCells::NAME => handle::<CopyCells>(body, job),
+        Pack::NAME => handle::<Pack>(body, job),
+        Fetch::NAME => {
+            parts::fetch(&["service", "trees"]).await;
+            job.era().goes_on()?;
+            handle::<Fetch>(body, job)
+        }
         _ => {
-            parts::fetch_rest().await;
+            parts::fetch(&["rest", "viewing", "toml", "survey", "detect", "diagnose"]).await;
             later(|| dispatch_rest(name, body, job))?
         }
     };
     reply.await
 }
 
-/// The requests that a first table does without.
+/// The requests that only editing makes.
 fn dispatch_rest(name: &str, body: JsValue, job: Job) -> Result<Reply> {
     Ok(match name {
-        Fetch::NAME => handle::<Fetch>(body, job),
         FetchRest::NAME => handle::<FetchRest>(body, job),
         Probe::NAME => handle::<Probe>(body, job),
         Placeholders::NAME => handle::<Placeholders>(body, job),
         TestLookup::NAME => handle::<TestLookup>(body, job),
-        CopyCells::NAME => handle::<CopyCells>(body, job),
-        Pack::NAME => handle::<Pack>(body, job),
         Apply::NAME => handle::<Apply>(body, job),
         Review::NAME => handle::<Review>(body, job),
         Decide::NAME => handle::<Decide>(body, job),

@@ -1,30 +1,54 @@
 //! The parts that a release build splits off this module.
-
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+//!
+//! A call into a part that is not there waits for it. Those that can be foreseen are fetched side by side instead.
 
 use js_sys::Promise;
+use pleach_core::Definition;
+use pleach_core::definition::Format;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
+
+use crate::Session;
 
 #[wasm_bindgen]
 extern "C" {
     #[wasm_bindgen(js_name = fetchPart)]
-    fn fetch(index: u32) -> Promise;
+    fn fetch_part(name: &str) -> Promise;
     #[wasm_bindgen(js_name = linkPart)]
     fn link(index: u32, first: JsValue);
 }
 
-/// Fetches the large one ahead of a request that is sure to need it, so that rows can be scrolled to meanwhile.
-pub async fn fetch_rest() {
-    _ = JsFuture::from(fetch(0)).await;
+/// Other requests are answered meanwhile.
+pub async fn fetch(names: &[&str]) {
+    for fetching in Vec::from_iter(names.iter().map(|name| fetch_part(name))) {
+        _ = JsFuture::from(fetching).await;
+    }
 }
 
-/// The build puts a call to this before each call into a part.
+pub async fn fetch_for_detection(session: &Session) {
+    let format = session.source.borrow().documents.first().and_then(|document| document.format().ok());
+    fetch_wanted([("survey", true), ("detect", true), ("xml", format == Some(Format::Xml))]).await;
+}
+
+pub async fn fetch_for_reading(definition: &Definition) {
+    let transactions = || definition.transactions.iter();
+    let fields = || transactions().flat_map(|transaction| &transaction.fields);
+    let calculates = transactions().any(|one| one.filter.is_some()) || fields().any(|field| field.expression.is_some());
+    let has_date_format = fields().any(|field| field.format.is_some() && !field.kind.is_number());
+    let is_xml = definition.format == Format::Xml;
+    fetch_wanted([("xml", is_xml), ("expressions", calculates), ("formats", has_date_format)]).await;
+}
+
+pub async fn fetch_for_trees(format: Format) {
+    fetch(&["trees", if format == Format::Xml { "xpath" } else { "jpath" }]).await;
+}
+
+async fn fetch_wanted(parts: [(&str, bool); 3]) {
+    fetch(&Vec::from_iter(parts.into_iter().filter_map(|(name, is_wanted)| is_wanted.then_some(name)))).await;
+}
+
+/// The build calls this before the first call into a part.
 #[wasm_bindgen(js_name = loadPart)]
 pub fn load_part(index: u32) {
-    static LINKED: AtomicU32 = AtomicU32::new(0);
-    if LINKED.load(Relaxed) & 1 << index == 0 {
-        link(index, wasm_bindgen::exports());
-        LINKED.fetch_or(1 << index, Relaxed);
-    }
+    link(index, wasm_bindgen::exports());
 }

@@ -140,6 +140,7 @@ impl Compiler<'_> {
         }
     }
 
+    #[inline(never)] // The browser's module is split here.
     fn lookup(&mut self, arguments: &[Syntax], at: usize) -> Called {
         let call = self.declared_lookup(&arguments[0], arguments.get(3))?;
         let given = match &arguments[1].form {

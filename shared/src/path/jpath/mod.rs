@@ -14,7 +14,8 @@ use super::{Name, PlainPath, PlainStep, Target};
 pub(super) use evaluate::Evaluator;
 pub(super) use parse::parse;
 pub use parse::quote_key;
-pub(super) use tree::{JsonTree, Kind, json_string};
+pub(crate) use tree::json_string;
+pub(super) use tree::{JsonTree, Kind};
 
 #[derive(Clone, Debug)]
 pub(super) struct JPath {

@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 use serde_json::value::RawValue;
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::service::template::{in_markup, json_string};
+use crate::path::json_string;
+use crate::service::template::in_markup;
 use crate::service::{BodyKind, Request, query};
 
 /// The members of a JSON object, whose values keep every digit.

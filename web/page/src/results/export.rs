@@ -4,12 +4,12 @@ use leptos::prelude::*;
 use pleach_core::diagnostic::Severity;
 use pleach_core::export::{Dialect, Format, Options};
 use pleach_core::{Diagnostic, Result};
-use pleach_protocol::{Export, Pack, later};
+use pleach_protocol::{Export, Pack};
 
 use crate::browser::download;
 use crate::controls::{Button, Dialog, Icon, Look, Menu, Message};
 use crate::engine::Engine;
-use crate::parts::fetch_panels;
+use crate::parts::{fetch_part, for_results};
 use crate::store::{Activity, Store, use_store};
 
 type Choice = (&'static str, Format, Dialect);
@@ -44,6 +44,23 @@ pub fn ExportMenu(#[prop(default = Look::Primary)] look: Look) -> impl IntoView 
     let store = use_store();
     let exporting =
         Exporting { store, worker: RwSignal::new(None), notes: RwSignal::default(), notes_shown: RwSignal::new(false) };
+    let is_busy = Memo::new(move |_| exporting.worker.with(Option::is_some));
+    let disabled = Signal::derive(move || store.activity.get() != Activity::Complete || is_busy.get());
+    let label = Signal::derive(move || String::from(if is_busy.get() { "Exporting…" } else { "Export" }));
+    on_cleanup(move || exporting.stop());
+    view! {
+        {move || is_busy.get().then(|| view! { <Button label="Cancel the export" icon=Icon::CLOSE look=Look::Icon on_press=move || exporting.stop() /> })}
+        <Menu label icon=Icon::DOWNLOAD look disabled on:pointerenter=|_| fetch_part("results") on:focusin=|_| fetch_part("results")>
+            {for_results(|| choices(exporting))}
+        </Menu>
+        <Dialog title="About this export" open=exporting.notes_shown>
+            {exporting.notes.get().into_iter().map(|problem| view! { <Message problem /> }).collect::<Vec<_>>()}
+        </Dialog>
+    }
+}
+
+fn choices(exporting: Exporting) -> impl IntoView {
+    let store = exporting.store;
     let (joined, exact_text, zone) = (RwSignal::new(false), RwSignal::new(false), RwSignal::new(String::new()));
     let selected = move || store.with_transaction(|transaction| transaction.name.clone());
     let button = move |&(label, format, dialect): &Choice| {
@@ -51,45 +68,35 @@ pub fn ExportMenu(#[prop(default = Look::Primary)] look: Look) -> impl IntoView 
             let time_zone = Some(zone.get().trim().to_owned()).filter(|zone| !zone.is_empty());
             let options =
                 Options { join: joined.get().then(selected), time_zone, dialect, exact_text: exact_text.get() };
-            later(|| store.attempt(exporting.run(format, options)));
+            store.attempt(exporting.run(format, options));
         };
         view! { <Button label look=Look::Quiet on_press=start /> }
     };
-    let is_busy = Memo::new(move |_| exporting.worker.with(Option::is_some));
-    let disabled = Signal::derive(move || store.activity.get() != Activity::Complete || is_busy.get());
-    let label = Signal::derive(move || String::from(if is_busy.get() { "Exporting…" } else { "Export" }));
-    on_cleanup(move || exporting.stop());
     view! {
-        {move || is_busy.get().then(|| view! { <Button label="Cancel the export" icon=Icon::CLOSE look=Look::Icon on_press=move || exporting.stop() /> })}
-        <Menu label icon=Icon::DOWNLOAD look disabled>
-            <div class="export" on:pointerenter=|_| fetch_panels() on:focusin=|_| fetch_panels()>
-                <div role="group" aria-label="Tables">
-                    <p class="muted">"Tables"</p>
-                    {TABLES.iter().map(button).collect::<Vec<_>>()}
-                </div>
-                <div role="group" aria-label="Schema only">
-                    <p class="muted">"Schema only"</p>
-                    {SCHEMAS.iter().map(button).collect::<Vec<_>>()}
-                </div>
-                <div role="group" aria-label="Options" class="options">
-                    <label class="check">
-                        <input type="checkbox" bind:checked=joined />
-                        <span>"One flat table: " <b>{selected}</b> " with its parents' fields"</span>
-                    </label>
-                    <label class="check" title="Otherwise text that a spreadsheet would run as a formula gets an apostrophe">
-                        <input type="checkbox" bind:checked=exact_text />
-                        "Exact text in CSV, even if it looks like a formula"
-                    </label>
-                    <label class="check">
-                        "Time zone"
-                        <input type="text" spellcheck="false" placeholder="such as Europe/London" bind:value=zone />
-                    </label>
-                </div>
+        <div class="export">
+            <div role="group" aria-label="Tables">
+                <p class="muted">"Tables"</p>
+                {TABLES.iter().map(button).collect::<Vec<_>>()}
             </div>
-        </Menu>
-        <Dialog title="About this export" open=exporting.notes_shown>
-            {exporting.notes.get().into_iter().map(|problem| view! { <Message problem /> }).collect::<Vec<_>>()}
-        </Dialog>
+            <div role="group" aria-label="Schema only">
+                <p class="muted">"Schema only"</p>
+                {SCHEMAS.iter().map(button).collect::<Vec<_>>()}
+            </div>
+            <div role="group" aria-label="Options" class="options">
+                <label class="check">
+                    <input type="checkbox" bind:checked=joined />
+                    <span>"One flat table: " <b>{selected}</b> " with its parents' fields"</span>
+                </label>
+                <label class="check" title="Otherwise text that a spreadsheet would run as a formula gets an apostrophe">
+                    <input type="checkbox" bind:checked=exact_text />
+                    "Exact text in CSV, even if it looks like a formula"
+                </label>
+                <label class="check">
+                    "Time zone"
+                    <input type="text" spellcheck="false" placeholder="such as Europe/London" bind:value=zone />
+                </label>
+            </div>
+        </div>
     }
 }
 

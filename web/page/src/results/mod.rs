@@ -14,6 +14,7 @@ pub use export::ExportMenu;
 pub use preview::PreviewPanel;
 
 use crate::controls::{Tab, Tabs};
+use crate::parts::for_results;
 use crate::store::use_store;
 
 #[component]
@@ -21,7 +22,7 @@ pub fn ResultsPane() -> impl IntoView {
     use_store().wants_review.set_value(true);
     let tabs = vec![
         Tab::new("Preview", || PreviewPanel().into_any()),
-        Tab::new("Diagram", || later(diagram::DiagramPanel).into_any()),
+        Tab::new("Diagram", || for_results(DiagramPanel).into_any()),
         Tab::new("Trace", || later(crate::service::TracePanel).into_any()),
         problems_tab(Severity::Suggestion),
     ];
@@ -32,5 +33,5 @@ pub fn ResultsPane() -> impl IntoView {
 pub fn problems_tab(counted: Severity) -> Tab {
     let store = use_store();
     let count = Signal::derive(move || store.problems().iter().filter(|problem| problem.severity <= counted).count());
-    Tab::new("Problems", || later(problems::ProblemsPanel).into_any()).counting(count)
+    Tab::new("Problems", || for_results(problems::ProblemsPanel).into_any()).counting(count)
 }

@@ -15,6 +15,7 @@ use super::pager::pager_form;
 use super::proxy::list;
 use super::settings::Draft;
 use crate::controls::{Button, Icon, Labelled, Look, Menu, Message, Select};
+use crate::parts::fetch_part;
 use crate::store::use_store;
 
 choice!(Method: Method::Get, Method::Post);
@@ -92,7 +93,8 @@ pub fn ServicePanel() -> impl IntoView {
 #[component]
 pub fn RefreshButton(label: &'static str) -> impl IntoView {
     let store = use_store();
-    view! { <Button label icon=Icon::REFRESH look=Look::Primary on_press=move || later(|| store.refresh()) /> }
+    fetch_part("requests");
+    view! { <Button label icon=Icon::REFRESH look=Look::Primary on_press=move || store.refresh() /> }
 }
 
 /// The choice of the request's behaviour, and the ways to make and connect one.

@@ -19,6 +19,7 @@ pub use source::{Source, pasted};
 
 use crate::browser::{copy, spawn};
 use crate::engine::Engine;
+use crate::parts::{fetch_all_parts, fetch_part};
 
 /// A handle on the [`State`], one word long since nearly every closure of the page holds one.
 #[derive(Clone, Copy)]
@@ -124,6 +125,11 @@ impl Store {
 
     pub async fn ask<R: Request>(self, request: R) -> Result<R::Reply> {
         self.engine()?.ask(&request).await
+    }
+
+    /// Starts to fetch the code of all that can be opened, so that it is there for the click.
+    pub fn fetch_closed_panels(self) {
+        if self.wants_review.get_value() { fetch_all_parts() } else { fetch_part("results") }
     }
 
     /// Runs `task` in the background, and shows its failure as a toast.

@@ -2,11 +2,10 @@
 
 use leptos::prelude::*;
 use pleach_core::{Diagnostic, Result};
-use pleach_protocol::{Cancel, Detect, Progress, Read, Review};
+use pleach_protocol::{Cancel, Detect, Finish, Progress, Read, Review};
 
 use super::Store;
 use crate::browser::{next_frame, spawn};
-use crate::parts::fetch_panels;
 
 /// How far the latest run has come.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -152,7 +151,7 @@ impl Store {
         if self.wants_review.get_value() {
             self.rows_drawn().await;
             self.still(run)?;
-            fetch_panels();
+            self.fetch_closed_panels();
             // Whatever stops a review has stopped the read already, and is on show.
             _ = self.review(run, false).await;
         }
@@ -171,16 +170,23 @@ impl Store {
     async fn read(self, run: u32, glance: bool) -> Result<()> {
         let send_requests = self.sending.try_update_value(std::mem::take).unwrap_or_default();
         let parameters = self.given_parameters();
-        let request = Read { toml: self.toml(), glance, keep_misfits: true, parameters, send_requests };
+        let rows_first = !glance && self.rows.with_untracked(Vec::is_empty);
+        let request = Read { toml: self.toml(), glance, rows_first, keep_misfits: true, parameters, send_requests };
         self.held.set(None);
         let report = self.engine()?.ask_with_progress(&request, self.progress(run, "Reading")).await;
         self.still(run)?;
         self.read_notes.set(Vec::new());
-        let report = report?;
+        let mut report = report?;
         self.failure.set(None);
+        self.show_rows(report.rows);
+        if report.unfinished {
+            self.rows_drawn().await;
+            self.still(run)?;
+            report = self.ask(Finish {}).await?;
+            self.still(run)?;
+        }
         self.read_notes.set(report.diagnostics);
         self.held.set(report.held);
-        self.show_rows(report.rows);
         Ok(())
     }
 

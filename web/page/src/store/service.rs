@@ -10,6 +10,7 @@ use pleach_core::service::trace::{Exchange, Watch};
 use pleach_core::service::wire::{Listed, Listing};
 use pleach_core::{Definition, Diagnostic, Result};
 use pleach_protocol::{Extent, Fetch, FetchRest, Fetched, Listen, Proxy};
+use wasm_bindgen::JsValue;
 
 use super::{Activity, Source, Store};
 use crate::browser::spawn;
@@ -65,7 +66,9 @@ impl Store {
         }
     }
 
-    fn traced(self, exchange: Exchange) {
+    #[inline(never)] // The module is split here.
+    fn traced(self, exchange: JsValue) {
+        let Ok(exchange) = serde_wasm_bindgen::from_value::<Exchange>(exchange) else { return };
         let observe = |head| self.web.watch.try_update_value(|watch| watch.observe(head))?;
         if let Some(warning) = exchange.reply.as_ref().and_then(observe) {
             self.web.warnings.update(|warnings| warnings.push(warning));
@@ -87,6 +90,7 @@ impl Store {
     }
 
     /// Sends the request, and reads its first pages. Nothing else in the page spends requests on the source.
+    #[inline(never)] // The module is split here.
     pub fn refresh(self) {
         let request = definition::Source {
             file: None,

@@ -1,6 +1,6 @@
 //! What each of a module's functions leads to, by calls and through pointers.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use walrus::ir::{Instr, InstrLocId, Value, Visitor, dfs_in_order};
 use walrus::{ConstExpr, ElementItems, ElementKind, ExportItem, FunctionId, FunctionKind, Module};
@@ -13,19 +13,19 @@ const SMALL: u64 = 16;
 
 /// Functions are known by their index, which is the same in every copy of the module.
 pub struct Graph<'a> {
-    pub functions: Vec<Function>,
+    functions: Vec<Function>,
     /// The functions that the host can call.
     pub roots: Vec<usize>,
     /// The functions that pointers can point to.
-    pub slots: HashMap<u32, usize>,
+    pub slots: BTreeMap<u32, usize>,
     pointers: &'a Pointers,
 }
 
 #[derive(Default)]
-pub struct Function {
+struct Function {
     /// Only of a function that may move.
     name: Option<String>,
-    pub calls: Vec<usize>,
+    calls: Vec<usize>,
     targets: Vec<Target>,
 }
 
@@ -80,24 +80,45 @@ impl<'a> Graph<'a> {
         Self { functions, roots: roots.collect(), slots: slots.flatten().collect(), pointers }
     }
 
-    /// The functions that the host can come to without passing one whose name `is_late`.
-    pub fn reach(&self, is_late: impl Fn(&str) -> bool) -> HashSet<usize> {
-        let (mut reached, mut seen, mut next) = (HashSet::new(), HashSet::new(), self.roots.clone());
+    /// The functions that may move and whose names are `wanted`.
+    pub fn named(&self, wanted: impl Fn(&str) -> bool) -> HashSet<usize> {
+        (0..self.functions.len()).filter(|&index| self.functions[index].name.as_deref().is_some_and(&wanted)).collect()
+    }
+
+    /// The functions that `starts` are or lead to, by way of those for which `is_open` holds.
+    pub fn reach(&self, starts: impl Iterator<Item = usize>, is_open: impl Fn(usize) -> bool) -> BTreeSet<usize> {
+        let (mut reached, mut seen, mut next) = (BTreeSet::new(), HashSet::new(), Vec::from_iter(starts));
         while let Some(index) = next.pop() {
-            let function = &self.functions[index];
-            if !function.name.as_deref().is_some_and(&is_late) && reached.insert(index) {
-                next.extend(&function.calls);
-                next.extend(self.follow(index, &mut seen).filter_map(|target| match target {
-                    Target::Slot(slot) => self.slots.get(&slot),
-                    Target::Data(..) => None,
-                }));
+            if is_open(index) && reached.insert(index) {
+                next.extend(self.callees(index, &mut seen));
             }
         }
         reached
     }
 
+    /// The functions that any of `functions` calls or points to.
+    pub fn next_to(&self, functions: &BTreeSet<usize>) -> Vec<usize> {
+        let mut seen = HashSet::new();
+        functions.iter().flat_map(|&function| self.callees(function, &mut seen)).collect()
+    }
+
+    /// All that `functions` point to, themselves or through data.
+    pub fn targets(&self, functions: &BTreeSet<usize>) -> HashSet<Target> {
+        let mut seen = HashSet::new();
+        functions.iter().for_each(|&function| self.follow(function, &mut seen).for_each(drop));
+        seen
+    }
+
+    fn callees(&self, function: usize, seen: &mut HashSet<Target>) -> Vec<usize> {
+        let pointed = self.follow(function, seen).filter_map(|target| match target {
+            Target::Slot(slot) => self.slots.get(&slot),
+            Target::Data(..) => None,
+        });
+        pointed.chain(&self.functions[function].calls).copied().collect()
+    }
+
     /// All that a function points to, itself or through data, and that was not `seen` before.
-    pub fn follow(&self, function: usize, seen: &mut HashSet<Target>) -> impl Iterator<Item = Target> {
+    fn follow(&self, function: usize, seen: &mut HashSet<Target>) -> impl Iterator<Item = Target> {
         let mut next = self.functions[function].targets.clone();
         std::iter::from_fn(move || {
             let target = std::iter::from_fn(|| next.pop()).find(|target| seen.insert(*target))?;
