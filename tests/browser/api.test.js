@@ -65,6 +65,30 @@ apiTest("several files are one batch", async (run) => {
   ]);
 });
 
+apiTest("any stretch of a long table comes whole, with its misfits and odd names", async (run) => {
+  const found = await run(async ({ read }) => {
+    const record = (n) => ({ n: n % 7 ? n : "none", ok: n % 5 ? n % 2 === 0 : "maybe", text: n % 3 ? `"é\n${"x".repeat(99)}` : null });
+    const records = Array.from({ length: 40_000 }, (_, n) => record(n));
+    const definition = `version = 1
+      format = "json"
+      entry_point = "/"
+      [[transactions]]
+      name = "Rows"
+      fields = [
+        { name = "__proto__", type = "integer", path = "n" },
+        { name = 'say "ok"', type = "boolean", path = "ok" },
+        { name = "text", type = "text", path = "text" },
+      ]`;
+    const [{ rows }] = (await read(JSON.stringify(records), { definition, keepMisfits: true })).transactions;
+    const expected = records.map(({ n, ok, text }, index) => ({ _id: `${index + 1}`, ["__proto__"]: `${n}`, 'say "ok"': ok, text }));
+    const ranges = [[0, Infinity], [1, 39_998], [23_456, 1], [39_999, 5], [40_000, 5], [2 ** 40, 1], [7, 0]];
+    const matches = async ([first, count]) =>
+      JSON.stringify(await rows(first, count)) === JSON.stringify(expected.slice(first, first + count));
+    return Promise.all(ranges.map(matches));
+  });
+  assert.deepEqual(found, Array(7).fill(true));
+});
+
 apiTest("each fault rejects with its cause, and leaves no worker", async (run, page) => {
   const messages = await run(async ({ read, INVOICES, NUMBERS_ONLY }) => {
     const dataset = await read(INVOICES);

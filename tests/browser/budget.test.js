@@ -150,3 +150,19 @@ for (const [format, document] of Object.entries(DOCUMENTS)) {
     });
   }
 }
+
+for (const [file, change] of [
+  ["pleach-worker_detect.wasm", "a part of the engine"],
+  ["pleach-worker.js", "the engine's glue"],
+]) {
+  const body = async (page, site) => {
+    const stale = readFileSync(join(SITE, file), "latin1").replace(/(?<=build_)[0-9a-f]{8}/, "xxxxxxxx");
+    const contentType = file.endsWith(".js") ? "text/javascript" : "application/wasm";
+    await page.context().route(site + file, (route) => route.fulfill({ contentType, body: Buffer.from(stale, "latin1") }));
+    await host(page, site, "");
+    page.removeAllListeners("pageerror");
+    const reading = page.evaluate(async () => (await import("./pleach.js")).read('[{"a": 1}]'));
+    await assert.rejects(reading, /from another build/);
+  };
+  if (!SITE.endsWith("quick")) workbenchTest(`a read is refused if a cache has ${change} from another build`, body, { open: false });
+}

@@ -2,7 +2,7 @@
 
 /**
  * Answers messages with a module's `answer`.
- * @param {{ default(options: object): Promise<unknown>, answer(name: string, body: unknown, report: Function): Promise<unknown> }} glue
+ * @param {{ default(options: object): Promise<unknown>, answer(name: string, body: unknown, report: Function): Promise<any> }} glue
  */
 export function serve({ default: init, answer }) {
   /** @type {Promise<unknown>} */
@@ -18,7 +18,7 @@ export function serve({ default: init, answer }) {
     /** @param {unknown} progress */
     const report = (progress) => postMessage({ id, progress });
     answer(name, body, report).then(
-      (reply) => postMessage({ id, reply }),
+      (reply) => postMessage({ id, reply }, { transfer: reply?.parcels }),
       (problem) => postMessage({ id, problem }),
     );
   };

@@ -60,12 +60,12 @@ export class Engine {
   /**
    * Gives the request's reply, or rejects with a diagnostic.
    * @param {string} name
-   * @param {object} body
+   * @param {any} body
    * @param {(progress: any) => void} [onProgress]
    * @param {Transferable[]} [transfer] the parts of `body` that the worker takes over
    * @returns {Promise<any>}
    */
-  ask(name, body, onProgress, transfer = []) {
+  ask(name, body, onProgress, transfer = body.packed?.parcels) {
     return new Promise((resolve, reject) => {
       const id = this.#nextId++;
       this.#asked.set(id, { resolve, reject, onProgress });
@@ -121,7 +121,9 @@ export class Engine {
 
   /** @param {string} cause */
   #die(cause) {
-    const remedy = "If the document is very large, the browser may be out of memory; the command line has no such limit";
+    const remedy = cause.includes("LinkError")
+      ? "One of Pleach's files is from another build: reload the page without the cache"
+      : "If the document is very large, the browser may be out of memory; the command line has no such limit";
     const problem = { severity: "error", message: `the engine stopped: ${cause}`, remedy };
     this.close(problem);
     this.#onDeath?.(problem);

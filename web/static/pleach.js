@@ -4,9 +4,6 @@ import { Engine } from "./engine.js";
 
 /** @import * as Api from "./pleach.d.ts" */
 
-/** The worker counts rows in 32 bits. */
-const MOST_ROWS = 2 ** 31 - 1;
-
 export class PleachError extends Error {
   name = "PleachError";
 
@@ -127,9 +124,14 @@ function dataset(engine, draft, counts, diagnostics) {
       if (![first, count].every((number) => number >= 0 && Math.floor(number) === number)) {
         throw new RangeError("rows() takes the index of the first row and a count: whole numbers, 0 or more.");
       }
-      const range = { first: Math.min(first, MOST_ROWS), count: Math.min(count, MOST_ROWS) };
-      const { layouts, lines } = await ask("Rows", { view: { table }, ...range });
-      return lines.map((/** @type {any} */ { row }) => toRow(layouts[0].columns, row));
+      /** @type {Api.Row[][]} */
+      const lots = [];
+      const end = Math.min(first + count, counts[table]);
+      do {
+        lots.push(JSON.parse(await ask("Objects", { table, rows: { start: Math.min(first, end), end } })));
+        first += lots[lots.length - 1].length;
+      } while (first < end);
+      return lots.flat();
     },
   });
 
@@ -153,13 +155,6 @@ function dataset(engine, draft, counts, diagnostics) {
       engine.close();
     },
   };
-}
-
-/** @type {(columns: { name: string, kind: string }[], row: { cells: (string | undefined)[], misfits: number[] }) => Api.Row} */
-function toRow(columns, { cells, misfits }) {
-  const value = (/** @type {number} */ index, cell = cells[index] ?? null) =>
-    cell !== null && columns[index].kind === "boolean" && !misfits.includes(index) ? cell === "true" : cell;
-  return Object.fromEntries(columns.map(({ name }, index) => [name, value(index)]));
 }
 
 // A server that renders a page may import this file, and has no elements.

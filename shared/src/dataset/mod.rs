@@ -1,5 +1,6 @@
 //! Rows kept in memory to be looked at: any window of them, sorted, searched and opened to their children.
 
+mod objects;
 mod outline;
 mod search;
 mod sort;

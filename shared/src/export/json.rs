@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
+use std::ops::Range;
 
 use super::scratch::{Place, Scratch, Storage};
 use super::{Output, Sink, unwritable};
@@ -23,7 +24,7 @@ impl JsonLines {
 impl Sink for JsonLines {
     fn write(&mut self, batch: &Batch) -> Result<()> {
         let (objects, output) = &mut self.tables[batch.table];
-        objects.render(batch, "", "\n", &mut self.bytes);
+        objects.render(batch, 0..batch.len(), "", "\n", &mut self.bytes);
         output.write_all(&self.bytes).map_err(unwritable)
     }
 
@@ -51,7 +52,7 @@ impl Json {
 impl Sink for Json {
     fn write(&mut self, batch: &Batch) -> Result<()> {
         let (objects, pieces) = &mut self.tables[batch.table];
-        objects.render(batch, ",\n    ", "", &mut self.bytes);
+        objects.render(batch, 0..batch.len(), ",\n    ", "", &mut self.bytes);
         if !batch.is_empty() {
             let comma = usize::from(pieces.is_empty());
             pieces.push(self.scratch.put_bytes(&self.bytes[comma..])?);
@@ -76,10 +77,11 @@ impl Sink for Json {
 }
 
 /// Writes the rows of one table.
-struct Objects {
+pub(crate) struct Objects {
     table: Table,
     /// For each heading, what comes between the last value and this one.
     labels: Vec<Vec<u8>>,
+    numbers: Spelling,
 }
 
 #[derive(Clone, Copy)]
@@ -93,13 +95,18 @@ impl Objects {
     fn new(table: &Table) -> Self {
         let opening = std::iter::once(b"{").chain(std::iter::repeat(b","));
         let labels = table.headings().zip(opening).map(|(h, opening)| [opening, &string(&h.name)[..], b":"].concat());
-        Self { table: table.clone(), labels: labels.collect() }
+        Self { table: table.clone(), labels: labels.collect(), numbers: Spelling::Bare }
     }
 
-    /// Replaces `bytes` with the batch's rows, each between `before` and `after`.
-    fn render(&self, batch: &Batch, before: &str, after: &str, bytes: &mut Vec<u8>) {
+    pub fn with_quoted_numbers(table: &Table) -> Self {
+        Self { numbers: Spelling::Quoted, ..Self::new(table) }
+    }
+
+    /// Replaces `bytes` with those `rows` of the batch, each between `before` and `after`.
+    pub fn render(&self, batch: &Batch, rows: Range<usize>, before: &str, after: &str, bytes: &mut Vec<u8>) {
         let spelling = |kind: FieldType, text: &str| match kind {
-            FieldType::Integer | FieldType::Decimal | FieldType::Boolean => Spelling::Bare,
+            FieldType::Integer | FieldType::Decimal => self.numbers,
+            FieldType::Boolean => Spelling::Bare,
             FieldType::Text if needs_escapes(text) => Spelling::Escaped,
             FieldType::Text | FieldType::Date | FieldType::DateTime => Spelling::Quoted,
         };
@@ -110,10 +117,11 @@ impl Objects {
         let misfits: BTreeSet<_> = batch.misfits.iter().collect();
         let (keys, mut digits) = (self.table.keys().collect::<Vec<_>>(), itoa::Buffer::new());
         bytes.clear();
-        for row in 0..batch.len() {
+        columns.iter_mut().for_each(|(cells, _)| cells.take(rows.start).for_each(drop));
+        for row in rows {
             bytes.extend_from_slice(before.as_bytes());
             for (&key, label) in keys.iter().zip(key_labels) {
-                let spelling = if key == Key::Source { Spelling::Escaped } else { Spelling::Bare };
+                let spelling = if key == Key::Source { Spelling::Escaped } else { self.numbers };
                 push_member(bytes, label, batch.key(key, row, &mut digits), spelling);
             }
             for (field, ((cells, spelling), label)) in columns.iter_mut().zip(field_labels).enumerate() {

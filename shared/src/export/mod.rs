@@ -29,6 +29,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::csv::is_formula;
 pub use self::format::Format;
+pub(crate) use self::json::Objects;
 pub use self::scratch::Storage;
 pub use self::sql::{Database, Dialect};
 use crate::table::Batch;

@@ -11,9 +11,8 @@ use pleach_core::{Diagnostic, Result};
 use pleach_protocol::{Export, Exported};
 use serde_wasm_bindgen::{from_value, to_value};
 use wasm_bindgen::prelude::*;
-use web_sys::{Blob, FileReaderSync};
 
-use crate::files::Blobs;
+use crate::files::Download;
 
 /// Answers an [`Export`], which is this module's only request.
 #[wasm_bindgen]
@@ -26,11 +25,12 @@ pub fn answer(_name: &str, body: JsValue) -> Promise {
 }
 
 fn export(Export { packed, format, options }: Export) -> Result<Exported> {
-    let mut files = Blobs::default();
+    let bytes = packed.parcels.iter().map(|parcel| parcel.0.byte_length() as usize).fold(0, usize::saturating_add);
+    let mut files = Download::new(format, bytes);
     let mut sink = format.sink(&packed.tables, &options, &mut files)?;
     let mut misfits = 0;
-    for parcel in &packed.parcels {
-        let batches: Vec<Batch> = postcard::from_bytes(&bytes_of(&parcel.0)?).map_err(failed)?;
+    for parcel in packed.parcels {
+        let batches: Vec<Batch> = postcard::from_bytes(&Uint8Array::new(&parcel.0).to_vec()).map_err(failed)?;
         for batch in &batches {
             misfits += batch.misfits.len() as u64;
             sink.write(batch)?;
@@ -43,15 +43,6 @@ fn export(Export { packed, format, options }: Export) -> Result<Exported> {
             .insert(0, Diagnostic::warning(format!("the export has {values} of the wrong type, written as text")));
     }
     Ok(Exported { file: files.into_one(format)?, diagnostics })
-}
-
-fn bytes_of(blob: &Blob) -> Result<Vec<u8>> {
-    let buffer = FileReaderSync::new().and_then(|reader| reader.read_as_array_buffer(blob));
-    Ok(Uint8Array::new(&buffer.map_err(out_of_space)?.into()).to_vec())
-}
-
-fn out_of_space(_: JsValue) -> Diagnostic {
-    failed("the browser has no room for the file").with_remedy("the command line has no such limit")
 }
 
 fn failed(cause: impl std::fmt::Display) -> Diagnostic {

@@ -4,7 +4,7 @@ use pleach_core::Diagnostic;
 use pleach_core::export::{Format, Options};
 use pleach_core::table::Table;
 use serde::{Deserialize, Serialize};
-use web_sys::Blob;
+use web_sys::js_sys::ArrayBuffer;
 
 use crate::SourceFile;
 
@@ -15,12 +15,13 @@ pub struct Pack {}
 #[derive(Serialize, Deserialize)]
 pub struct Packed {
     pub tables: Vec<Table>,
+    /// The messages that carry these hand them over, and do not copy them.
     pub parcels: Vec<Parcel>,
 }
 
 /// Some batches, as postcard writes them.
 #[derive(Serialize, Deserialize)]
-pub struct Parcel(#[serde(with = "serde_wasm_bindgen::preserve")] pub Blob);
+pub struct Parcel(#[serde(with = "serde_wasm_bindgen::preserve")] pub ArrayBuffer);
 
 /// The one request that the exporter answers.
 #[derive(Serialize, Deserialize)]

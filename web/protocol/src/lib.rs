@@ -52,6 +52,7 @@ requests! {
     Finish -> Report,
     Cancel -> (),
     Rows -> pleach_core::dataset::Window,
+    Objects -> String,
     CopyCells -> String,
     Pack -> Packed,
     Export -> Exported,

@@ -123,8 +123,15 @@ pub struct Rows {
     pub view: View,
     pub first: u32,
     pub count: u32,
-    /// The characters at which a cell is cut, if any.
-    pub longest: Option<usize>,
+    /// The characters at which a cell is cut.
+    pub longest: usize,
+}
+
+/// Asks for a table's rows as a JSON list, since a script gets objects quickest by parsing one. It may stop short.
+#[derive(Serialize, Deserialize)]
+pub struct Objects {
+    pub table: usize,
+    pub rows: Range<u32>,
 }
 
 /// Asks for a block of cells as text for a spreadsheet: tabs between columns.

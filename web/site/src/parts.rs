@@ -61,6 +61,7 @@ const WORKER: &[Part] = &[
             "pleach_core::dataset::Dataset>::found",
             "pleach_worker::handle::<pleach_protocol::exporting::Pack>",
             "pleach_worker::handle::<pleach_protocol::reading::CopyCells>",
+            "pleach_worker::handle::<pleach_protocol::reading::Objects>",
         ],
     },
     // Numbers of very many digits, and floating-point ones as text.

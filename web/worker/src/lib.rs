@@ -54,6 +54,7 @@ async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
         Finish::NAME => handle::<Finish>(body, job),
         Cancel::NAME => handle::<Cancel>(body, job),
         Rows::NAME => handle::<Rows>(body, job),
+        Objects::NAME => handle::<Objects>(body, job),
         CopyCells::NAME => handle::<CopyCells>(body, job),
         Pack::NAME => handle::<Pack>(body, job),
         Fetch::NAME => {

@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
-use pleach_core::Result;
 use pleach_core::dataset::{Outline, View, Window};
 use pleach_core::export::is_formula;
-use pleach_protocol::{CopyCells, Rows};
+use pleach_core::{Diagnostic, Result};
+use pleach_protocol::{CopyCells, Objects, Rows};
 
 use crate::{Answer, Job, Session};
+
+/// Small enough that parsing one reply does not hold up a page.
+const OBJECTS_BYTES: usize = 2 << 20;
 
 impl Session {
     fn window(&self, view: View, lines: Range<u32>, longest: usize) -> Window {
@@ -22,11 +25,14 @@ impl Session {
 
 impl Answer for Rows {
     async fn answer(self, session: &Session, _: Job) -> Result<Window> {
-        Ok(session.window(
-            self.view,
-            self.first..self.first.saturating_add(self.count),
-            self.longest.unwrap_or(usize::MAX),
-        ))
+        Ok(session.window(self.view, self.first..self.first.saturating_add(self.count), self.longest))
+    }
+}
+
+impl Answer for Objects {
+    async fn answer(self, session: &Session, _: Job) -> Result<String> {
+        let objects = session.dataset.borrow().objects(self.table, self.rows, OBJECTS_BYTES);
+        objects.ok_or_else(|| Diagnostic::error("the rows were lost when the engine stopped").with_remedy("read again"))
     }
 }
 

@@ -115,7 +115,7 @@ impl Grid {
 
     fn request(self) -> Rows {
         let first = (self.top_line() as u32 / STEP).saturating_sub(1) * STEP;
-        Rows { view: self.view(), first, count: self.screenful() + 3 * STEP, longest: Some(LONGEST_CELL) }
+        Rows { view: self.view(), first, count: self.screenful() + 3 * STEP, longest: LONGEST_CELL }
     }
 
     pub fn view(self) -> View {
