@@ -106,7 +106,8 @@ impl Watch {
             return Some(Diagnostic::warning(message));
         }
         let host = head.url.split('/').nth(2).unwrap_or_default();
-        let returns_soon = |name: &str| ["min", "sec", "burst"].iter().any(|unit| name.to_lowercase().contains(unit));
+        let returns_soon =
+            |name: &str| ["min", "sec", "burst"].iter().any(|unit| name.to_ascii_lowercase().contains(unit));
         head.quota().filter(|(name, _)| !returns_soon(name)).find_map(|(name, left)| {
             let watched = self.quotas.entry(format!("{host} {name}")).or_insert(Some(left));
             let highest = *watched.insert((*watched)?.max(left));

@@ -50,8 +50,8 @@ const WORKER: &[Part] = &[
             "pleach_core::expression::scope::Scope>::unknown",
             "pleach_core::expression::scope::missing",
             "pleach_core::service::failure::of",
+            "str as core::fmt::Debug",
             "toml_edit::error",
-            "toml_datetime::datetime",
         ],
     },
     Part {
@@ -85,6 +85,8 @@ const WORKER: &[Part] = &[
             "pleach_core::service::paging::settings::Paging as core::fmt::Display",
             "pleach_core::service::retry::http_date",
             "jiff::fmt::rfc2822",
+            "toml_datetime::datetime",
+            "serde_json::de::Deserializer<serde_json::read::StrRead>>::parse_integer",
         ],
     },
     Part { name: "toml", entrances: &["pleach_core::stored::read", "pleach_core::definition::Definition>::checked"] },

@@ -101,6 +101,7 @@ impl<'v, 'a> View<'v, 'a> {
 pub(in crate::expression) struct Rows {
     count: usize,
     stopped: Places,
+    /// In the order of their places.
     faults: Vec<(usize, Fault)>,
 }
 
@@ -121,7 +122,7 @@ impl Rows {
     #[cold]
     pub fn stop(&mut self, place: usize, fault: Fault) {
         self.stopped.insert(place);
-        self.faults.push((place, fault));
+        self.faults.insert(self.faults.partition_point(|(other, _)| *other < place), (place, fault));
     }
 
     pub fn nulls<'a>(&self) -> Vec<Value<'a>> {
@@ -148,9 +149,9 @@ impl Rows {
 
     /// The value or the fault at each of `places`, in order.
     #[inline]
-    pub(super) fn outcomes<'a>(mut self, values: Values<'a>, places: Places) -> impl Iterator<Item = Outcome<'a>> {
-        self.faults.sort_unstable_by_key(|(place, _)| std::cmp::Reverse(*place));
-        places.iter().map(move |place| match self.stopped.has(place).then(|| self.faults.pop()).flatten() {
+    pub(super) fn outcomes<'a>(self, values: Values<'a>, places: Places) -> impl Iterator<Item = Outcome<'a>> {
+        let mut faults = self.faults.into_iter();
+        places.iter().map(move |place| match self.stopped.has(place).then(|| faults.next()).flatten() {
             Some((_, fault)) => Err(fault),
             None => Ok(*values.view().at(place)),
         })
