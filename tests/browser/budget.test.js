@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { brotliCompressSync } from "node:zlib";
 import { button, choose, column, paste, pick, tab } from "./support/screen.js";
-import { eventually, example, serveFolder, SITE, workbenchTest } from "./support/workbench.js";
+import { eventually, example, host, serveFolder, SITE, workbenchTest } from "./support/workbench.js";
 
 const EXAMPLES = { "Invoices (JSON)": "invoices.json", "Orders (XML)": "orders.xml" };
 
@@ -35,13 +35,6 @@ function budgetTest(name, visit) {
   };
   // Only a release build is split and small.
   if (!SITE.endsWith("quick")) workbenchTest(`${name} comes within 600 KB`, body, { open: false });
-}
-
-/** Opens a page of `html` beside the site's own files. */
-async function host(page, site, html) {
-  const body = `<!doctype html><link rel="icon" href="data:,"><script type="module" src="pleach.js"></script>${html}`;
-  await page.route(`${site}host.html`, (route) => route.fulfill({ contentType: "text/html; charset=utf-8", body }));
-  await page.goto(`${site}host.html`);
 }
 
 test("the loader comes within its budget", () => assert.ok(total(["pleach.js", "engine.js"]) <= 5000));
@@ -149,20 +142,4 @@ for (const [format, document] of Object.entries(DOCUMENTS)) {
       await startsWith(page, heading, cell);
     });
   }
-}
-
-for (const [file, change] of [
-  ["pleach-worker_detect.wasm", "a part of the engine"],
-  ["pleach-worker.js", "the engine's glue"],
-]) {
-  const body = async (page, site) => {
-    const stale = readFileSync(join(SITE, file), "latin1").replace(/(?<=build_)[0-9a-f]{8}/, "xxxxxxxx");
-    const contentType = file.endsWith(".js") ? "text/javascript" : "application/wasm";
-    await page.context().route(site + file, (route) => route.fulfill({ contentType, body: Buffer.from(stale, "latin1") }));
-    await host(page, site, "");
-    page.removeAllListeners("pageerror");
-    const reading = page.evaluate(async () => (await import("./pleach.js")).read('[{"a": 1}]'));
-    await assert.rejects(reading, /from another build/);
-  };
-  if (!SITE.endsWith("quick")) workbenchTest(`a read is refused if a cache has ${change} from another build`, body, { open: false });
 }

@@ -40,21 +40,36 @@ function loaderOf(parts) {
     return (part.module = module);
   }
   /** @param {Part} part */
-  const compile = async (part) => part.module ?? keep(part, await WebAssembly.compile(await (await fetch(part.url)).arrayBuffer()));
+  async function compile(part) {
+    try {
+      const reply = await fetch(part.url);
+      if (!reply.ok) throw `the server answered ${reply.status}`;
+      keep(part, await WebAssembly.compile(await reply.arrayBuffer()));
+    } catch (cause) {
+      part.fetching = undefined;
+      throw cannotLoad(part, cause);
+    }
+  }
   return {
-    /**
-     * A failure is left for `linkPart` to meet again, since the part may never be needed.
-     * @param {string} name
-     */
-    fetchPart(name) {
+    /** @param {string} name */
+    async fetchPart(name) {
       const part = /** @type {Part} */ (parts.find((part) => part.name === name));
-      return (part.fetching ??= compile(part).catch(() => (part.fetching = undefined)));
+      if (!part.module) await (part.fetching ??= compile(part));
     },
-    /** @type {(index: number, first: WebAssembly.Exports) => unknown} */
-    linkPart: (index, first) =>
-      new WebAssembly.Instance(parts[index].module ?? keep(parts[index], compileNow(parts[index].url)), { first }),
+    /** @type {(index: number, first: WebAssembly.Exports) => void} */
+    linkPart(index, first) {
+      const part = parts[index];
+      try {
+        new WebAssembly.Instance(part.module ?? keep(part, compileNow(part.url)), { first });
+      } catch (cause) {
+        throw cannotLoad(part, cause);
+      }
+    },
   };
 }
+
+/** @type {(part: Part, cause: unknown) => Error} */
+const cannotLoad = ({ url }, cause) => new Error(`cannot load ${url}: ${cause}`);
 
 /**
  * The engine is waiting inside a call, so this cannot await.
@@ -65,6 +80,6 @@ function compileNow(url) {
   request.open("GET", url, false);
   request.responseType = "arraybuffer";
   request.send();
-  if (request.status !== 200) throw new Error(`${url} answered ${request.status}`);
+  if (request.status !== 200) throw `the server answered ${request.status}`;
   return new WebAssembly.Module(request.response);
 }

@@ -27,12 +27,17 @@ const EXPORTER = {
  * @param {Code} program
  */
 export function compile(program = ENGINE) {
-  program.compiled ??= fetch(program.code).then(async (response) => {
-    if (!response.ok) throw new Error(`${response.url} answered ${response.status}`);
-    const streams = response.headers.get("content-type") === "application/wasm";
-    return streams ? WebAssembly.compileStreaming(response) : WebAssembly.compile(await response.arrayBuffer());
-  });
-  program.compiled.catch(() => (program.compiled = undefined));
+  program.compiled ??= fetch(program.code)
+    .then(async (reply) => {
+      if (!reply.ok) throw `the server answered ${reply.status}`;
+      const streams = reply.headers.get("content-type") === "application/wasm";
+      return streams ? WebAssembly.compileStreaming(reply) : WebAssembly.compile(await reply.arrayBuffer());
+    })
+    .catch((cause) => {
+      program.compiled = undefined;
+      throw new Error(`cannot load ${program.code}: ${cause}`);
+    });
+  program.compiled.catch(() => {});
   return program.compiled;
 }
 
@@ -121,10 +126,10 @@ export class Engine {
 
   /** @param {string} cause */
   #die(cause) {
-    const remedy = cause.includes("LinkError")
-      ? "One of Pleach's files is from another build: reload the page without the cache"
+    const remedy = /\bload\b|fetch|LinkError/.test(cause)
+      ? "Check the connection, and that all of Pleach's files are there and from one build"
       : "If the document is very large, the browser may be out of memory; the command line has no such limit";
-    const problem = { severity: "error", message: `the engine stopped: ${cause}`, remedy };
+    const problem = { severity: "error", message: `the engine stopped: ${cause.replace(/^(Uncaught )?Error: /, "")}`, remedy };
     this.close(problem);
     this.#onDeath?.(problem);
   }

@@ -4,6 +4,8 @@ import { compile } from "./engine.js";
 
 /** @import { Code } from "./engine.js" */
 
+/** @type {Code} */
+export const PAGE = { code: new URL("pleach-page_bg.wasm", import.meta.url) };
 /** @type {Record<string, Code & { module?: WebAssembly.Module }>} */
 const PAGE_PARTS = {
   panels: { code: new URL("pleach-page_panels.wasm", import.meta.url) },
@@ -23,6 +25,7 @@ export const ENGINE_PARTS = {
   diagnose: { code: new URL("pleach-worker_diagnose.wasm", import.meta.url) },
   jpath: { code: new URL("pleach-worker_jpath.wasm", import.meta.url) },
   xpath: { code: new URL("pleach-worker_xpath.wasm", import.meta.url) },
+  xparse: { code: new URL("pleach-worker_xparse.wasm", import.meta.url) },
   xml: { code: new URL("pleach-worker_xml.wasm", import.meta.url) },
   survey: { code: new URL("pleach-worker_survey.wasm", import.meta.url) },
   sorting: { code: new URL("pleach-worker_sorting.wasm", import.meta.url) },
@@ -47,17 +50,12 @@ export function lendParts(worker) {
   return Promise.all(Object.entries(ENGINE_PARTS).map(lend));
 }
 
-/**
- * A failure is left for `linkPart` to meet again, since the part may never be needed.
- * @param {string} name
- */
-export function fetchPart(name) {
-  return compile(PAGE_PARTS[name]).then((module) => (PAGE_PARTS[name].module = module), () => {});
+/** @param {string} name */
+export async function fetchPart(name) {
+  PAGE_PARTS[name].module = await compile(PAGE_PARTS[name]);
 }
 
-export function fetchAllParts() {
-  Object.keys(PAGE_PARTS).forEach(fetchPart);
-}
+export const hasPart = (/** @type {string} */ name) => !!PAGE_PARTS[name].module;
 
 /** @type {(index: number, first: WebAssembly.Exports) => void} */
 export function linkPart(index, first) {

@@ -74,7 +74,7 @@ function fail(problem) {
 function open(engine, source, encoding) {
   const contents = [source].flat();
   const name = (/** @type {number} */ index) =>
-    /** @type {File} */ (contents[index]).name ?? (contents.length > 1 ? `document ${index + 1}` : "");
+    /** @type {File} */ (contents[index]).name ?? (contents.length > 1 ? `document ${index + 1}` : "document");
   if (contents.some(isBlob)) {
     const files = contents.map((one, index) => ({ name: name(index), blob: isBlob(one) ? one : new Blob([copyOf(one)]) }));
     return engine.ask("Open", { files, encoding });
@@ -192,7 +192,12 @@ if (globalThis.customElements && !customElements.get("pleach-reader")) {
 
     /** @param {string} name */
     attributeChangedCallback(name) {
-      this.#view?.then((view) => view.update(name), () => {});
+      this.#view?.then((view) => view.update(name), () => this.#retry());
+    }
+
+    #retry() {
+      this.#view = undefined;
+      this.#watcher.observe(this);
     }
 
     #show() {
@@ -200,7 +205,9 @@ if (globalThis.customElements && !customElements.get("pleach-reader")) {
       this.#view ??= import("./reader.js").then(({ show }) => show(this, this.#root));
       this.#view.catch((error) => {
         const detail = { severity: "error", message: `Pleach did not start: ${error}` };
-        this.#root.replaceChildren(detail.message, document.createElement("slot"));
+        const again = Object.assign(document.createElement("button"), { textContent: "Try again", onclick: () => this.#retry() });
+        const message = Object.assign(document.createElement("p"), { textContent: detail.message, role: "alert" });
+        this.#root.replaceChildren(message, again, document.createElement("slot"));
         this.dispatchEvent(new CustomEvent("pleach-error", { detail, bubbles: true, composed: true }));
       });
     }

@@ -1,7 +1,7 @@
 // Fills a <pleach-reader> once it is in view.
 
 import { compile } from "./engine.js";
-import { ENGINE_PARTS, fetchPart } from "./parts.js";
+import { ENGINE_PARTS, fetchPart, PAGE } from "./parts.js";
 // @ts-expect-error The build writes this file.
 import init, { Reader } from "./pleach-page.js";
 
@@ -14,7 +14,7 @@ let loaded;
 function load() {
   loaded ??= Promise.all([
     get(new URL("pleach.css", import.meta.url)).then(async (reply) => new CSSStyleSheet().replace(await reply.text())),
-    init({ module_or_path: new URL("pleach-page_bg.wasm", import.meta.url) }),
+    init({ module_or_path: compile(PAGE) }),
     compile(),
   ]).then(([sheet]) => sheet);
   loaded.catch(() => (loaded = undefined));
@@ -26,7 +26,7 @@ async function get(url) {
   const reply = await fetch(url).catch(() => {
     throw new Error(`cannot fetch ${url}: its server is out of reach, or does not allow this page`);
   });
-  if (!reply.ok) throw new Error(`cannot fetch ${url}: the server answered ${reply.status}`);
+  if (!reply.ok) throw new Error(`cannot fetch ${reply.url}: the server answered ${reply.status}`);
   return reply;
 }
 

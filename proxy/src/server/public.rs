@@ -125,9 +125,8 @@ async fn send(
 impl Public {
     fn service(&self, id: Option<&str>) -> Result<Arc<Service>, Refusal> {
         let service = id.and_then(|id| self.client.catalogue.get(id).ok());
-        service
-            .filter(|service| service.behaviour.public)
-            .ok_or(Refusal::forbidden("there is no such public behaviour"))
+        let refusal = format!("this proxy has no public behaviour named {}", quoted(id.unwrap_or_default()));
+        service.filter(|service| service.behaviour.public).ok_or(Refusal::forbidden(&refusal))
     }
 
     fn admits(&self, visitor: IpAddr) -> bool {

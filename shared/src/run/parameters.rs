@@ -68,8 +68,10 @@ impl Parameters {
                 });
                 calculated.map(|()| cell).map_err(|fault| fault.describe(expression))
             }
-            (None, None) => Err(Diagnostic::error("it has no default, and no value is given")
-                .with_remedy(by_host("set it with --param NAME=VALUE", "give it a value under Parameters"))),
+            (None, None) => Err(Diagnostic::error("it has no default, and no value is given").with_remedy(by_host(
+                "set it with --param NAME=VALUE",
+                "give it a `default`, or a value under Parameters in the workbench",
+            ))),
         }
     }
 

@@ -84,3 +84,10 @@ export async function download(page, action) {
 }
 
 export const example = (name) => readFile(join(ROOT, "examples", name), "utf8");
+
+/** Opens a page of `html` beside the site's own files. */
+export async function host(page, site, html) {
+  const body = `<!doctype html><link rel="icon" href="data:,"><script type="module" src="pleach.js"></script>${html}`;
+  await page.route(`${site}host.html`, (route) => route.fulfill({ contentType: "text/html; charset=utf-8", body }));
+  await page.goto(`${site}host.html`);
+}

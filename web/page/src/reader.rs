@@ -6,14 +6,14 @@ use js_sys::Function;
 use leptos::prelude::*;
 use pleach_core::Diagnostic;
 use pleach_core::diagnostic::Severity;
-use pleach_protocol::{Proxy, SourceFile, later};
+use pleach_protocol::{Proxy, SourceFile};
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use crate::browser::spawn;
 use crate::controls::{Glyph, Icon, Look, Tab, Tabs};
 use crate::mapping::{MappingPanel, TomlPanel};
-use crate::parts::for_results;
+use crate::parts::{editing_view, results_view};
 use crate::results::{DiagramPanel, ExportMenu, PreviewPanel, ResultsPane, problems_tab};
 use crate::source::DocumentPanel;
 use crate::store::{Activity, Source, Store, use_store};
@@ -41,6 +41,8 @@ impl Reader {
         let views = leptos::mount::mount_to(parent, move || {
             let store = Store::provide();
             store.use_proxy(proxy.map(|url| Proxy { url, secret: None }));
+            // Its document is on the way.
+            store.activity.set(Activity::Working("Reading", 0.0));
             _ = sender.send(store);
             announce(store, emit);
             let actions = move || view! { <ExportMenu look=Look::Quiet /> {workbench.map(workbench_link)} };
@@ -51,16 +53,8 @@ impl Reader {
 
     /// Reads `file` with the definition in `toml`, or with a detected one.
     pub fn open(&self, file: JsValue, is_text: bool, toml: Option<String>) {
-        let store = self.store;
         let files = Vec::from_iter(serde_wasm_bindgen::from_value::<Option<SourceFile>>(file).ok().flatten());
-        let source = Source { files, pasted: is_text, ..Source::default() };
-        match toml {
-            Some(toml) => store.start(async move |_| store.open_definition("", toml, Some(source)).await),
-            None => {
-                store.start_over();
-                store.open(source);
-            }
-        }
+        self.store.open_given(Source { files, pasted: is_text, ..Source::default() }, toml);
     }
 
     /// Shows `message` in place of the tables.
@@ -70,12 +64,15 @@ impl Reader {
 }
 
 fn viewer<V: IntoView + 'static>(actions: impl FnOnce() -> V + Send + 'static) -> AnyView {
+    demand_source(use_store());
     let tabs = vec![
         Tab::new("Tables", || PreviewPanel().into_any()),
-        Tab::new("Diagram", || for_results(DiagramPanel).into_any()),
+        Tab::new("Diagram", || results_view(DiagramPanel)),
         Tab::new("Document", || {
-            let sample = use_store().sample;
-            let text = move || sample.get().unwrap_or_else(|| "The document is too large to show here.".into());
+            let store = use_store();
+            let is_large = move || store.source.with(|source| !source.files.is_empty() && !source.is_small());
+            let stand_in = move || if is_large() { "The document is too large to show here." } else { "" };
+            let text = move || store.sample.get().unwrap_or_else(|| stand_in().into());
             view! { <pre class="document" tabindex="0">{text}</pre> }.into_any()
         }),
         problems_tab(Severity::Warning),
@@ -87,8 +84,8 @@ fn viewer<V: IntoView + 'static>(actions: impl FnOnce() -> V + Send + 'static) -
 fn editor<V: IntoView + 'static>(actions: impl FnOnce() -> V + Send + 'static) -> AnyView {
     let tabs = vec![
         Tab::new("Document", || DocumentPanel().into_any()),
-        Tab::new("Fields", || later(MappingPanel).into_any()),
-        Tab::new("TOML", || later(TomlPanel).into_any()),
+        Tab::new("Fields", || editing_view(MappingPanel)),
+        Tab::new("TOML", || editing_view(TomlPanel)),
     ];
     view! {
         <Tabs label="Source and definition" tabs>{actions()}</Tabs>
@@ -96,6 +93,18 @@ fn editor<V: IntoView + 'static>(actions: impl FnOnce() -> V + Send + 'static) -
         <StatusBar />
     }
     .into_any()
+}
+
+/// A visitor who can only read cannot bring a source.
+fn demand_source(store: Store) {
+    Effect::new(move || {
+        let lacks_url =
+            store.with_definition(|definition| definition.source.as_ref().is_none_or(|own| own.url.is_none()));
+        if lacks_url && store.activity.get() == Activity::Idle && store.source.with(|source| source.files.is_empty()) {
+            let error = Diagnostic::error("there is no document, and the definition names no web service");
+            store.failure.set(Some(error.with_remedy("Give the element a `src`, or a `<pre>` inside it")));
+        }
+    });
 }
 
 /// A link that carries the definition, and the document too if it fits.
@@ -159,12 +168,11 @@ fn announce(store: Store, emit: Function) {
             emit("error", serde_wasm_bindgen::to_value(&problem));
         }
     });
-    let selected = Memo::new(move |_| store.with_transaction(|transaction| transaction.name.clone()));
-    Effect::new(move |before: Option<String>| {
-        let name = selected.get();
-        if before.is_some_and(|before| !before.is_empty()) && !name.is_empty() {
+    Effect::new(move |before: Option<usize>| {
+        let (index, name) = (store.transaction.get(), untrack(|| store.with_transaction(|one| one.name.clone())));
+        if before.is_some_and(|before| before != index) && !name.is_empty() {
             emit("select", Ok(name.as_str().into()));
         }
-        name
+        index
     });
 }

@@ -26,7 +26,7 @@ pub fn of(package: &str) -> &'static [Part] {
 const PAGE: &[Part] = &[
     // The last entrance is for the exports of a library's streams, which nothing calls.
     Part { name: "panels", entrances: &[LATER, WRONG_TYPE, "intounderlying"] },
-    Part { name: "results", entrances: &["pleach_page::parts::for_results"] },
+    Part { name: "results", entrances: &["pleach_page::parts::in_results"] },
     Part {
         name: "requests",
         entrances: &["pleach_page::store::Store>::refresh", "pleach_page::store::Store>::traced"],
@@ -102,14 +102,11 @@ const WORKER: &[Part] = &[
     },
     Part { name: "jpath", entrances: &["pleach_core::path::jpath::evaluate"] },
     Part { name: "xpath", entrances: &["pleach_core::path::xpath::evaluate"] },
+    // Apart from the rest of XML, since a lookup's path is parsed before the format of its reply is known.
+    Part { name: "xparse", entrances: &["pleach_core::path::xpath::parse"] },
     Part {
         name: "xml",
-        entrances: &[
-            "pleach_core::scan::xml",
-            "pleach_core::path::xpath::parse",
-            "pleach_core::path::xpath::tree",
-            "pleach_core::path::xpath::document",
-        ],
+        entrances: &["pleach_core::scan::xml", "pleach_core::path::xpath::tree", "pleach_core::path::xpath::document"],
     },
     Part { name: "survey", entrances: &["pleach_core::summary::survey"] },
     // For more than twenty items.

@@ -40,6 +40,11 @@ trait Answer: Request {
 type Reply = Pin<Box<dyn Future<Output = Result<JsValue>>>>;
 
 async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
+    if matches!(name, Objects::NAME | CopyCells::NAME | Pack::NAME) {
+        parts::demand(&["viewing"]).await?;
+        // A read that began meanwhile would leave only some of its rows to export.
+        job.era().goes_on()?;
+    }
     let reply = match name {
         Open::NAME => handle::<Open>(body, job),
         Listen::NAME => handle::<Listen>(body, job),
@@ -63,7 +68,7 @@ async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
             handle::<Fetch>(body, job)
         }
         _ => {
-            parts::fetch(&["rest", "viewing", "toml", "survey", "detect", "diagnose"]).await;
+            parts::demand(&["rest", "viewing", "toml", "survey", "detect", "diagnose"]).await?;
             later(|| dispatch_rest(name, body, job))?
         }
     };

@@ -3,8 +3,8 @@
 //! A call into a part that is not there waits for it. Those that can be foreseen are fetched side by side instead.
 
 use js_sys::Promise;
-use pleach_core::Definition;
 use pleach_core::definition::Format;
+use pleach_core::{Definition, Diagnostic, Result};
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
 
@@ -18,16 +18,24 @@ extern "C" {
     fn link(index: u32, first: JsValue);
 }
 
-/// Other requests are answered meanwhile.
-pub async fn fetch(names: &[&str]) {
-    for fetching in Vec::from_iter(names.iter().map(|name| fetch_part(name))) {
-        _ = JsFuture::from(fetching).await;
+/// Fails in good order, where a call into a part that cannot be had would end the worker and lose its rows.
+pub async fn demand(names: &[&str]) -> Result<()> {
+    for fetching in Vec::from_iter(names.iter().map(|name| JsFuture::from(fetch_part(name)))) {
+        let words = |error: JsValue| String::from(js_sys::Error::from(error).message());
+        fetching.await.map_err(|error| Diagnostic::error(words(error)).with_remedy("Check the connection"))?;
     }
+    Ok(())
+}
+
+/// A failure is left for the call into the part, which tries again.
+pub async fn fetch(names: &[&str]) {
+    _ = demand(names).await;
 }
 
 pub async fn fetch_for_detection(session: &Session) {
     let format = session.source.borrow().documents.first().and_then(|document| document.format().ok());
-    fetch_wanted([("survey", true), ("detect", true), ("xml", format == Some(Format::Xml))]).await;
+    let is_xml = format == Some(Format::Xml);
+    fetch_wanted([("xml", is_xml), ("xparse", is_xml), ("survey", true), ("detect", true)]).await;
 }
 
 pub async fn fetch_for_reading(definition: &Definition) {
@@ -36,14 +44,15 @@ pub async fn fetch_for_reading(definition: &Definition) {
     let calculates = transactions().any(|one| one.filter.is_some()) || fields().any(|field| field.expression.is_some());
     let has_date_format = fields().any(|field| field.format.is_some() && !field.kind.is_number());
     let is_xml = definition.format == Format::Xml;
-    fetch_wanted([("xml", is_xml), ("expressions", calculates), ("formats", has_date_format)]).await;
+    fetch_wanted([("xml", is_xml), ("xparse", is_xml), ("expressions", calculates), ("formats", has_date_format)])
+        .await;
 }
 
 pub async fn fetch_for_trees(format: Format) {
     fetch(&["trees", if format == Format::Xml { "xpath" } else { "jpath" }]).await;
 }
 
-async fn fetch_wanted(parts: [(&str, bool); 3]) {
+async fn fetch_wanted(parts: [(&str, bool); 4]) {
     fetch(&Vec::from_iter(parts.into_iter().filter_map(|(name, is_wanted)| is_wanted.then_some(name)))).await;
 }
 

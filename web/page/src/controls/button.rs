@@ -76,9 +76,18 @@ pub fn Menu(
             _ = popup.hide_popover();
         }
     };
+    // A browser gives the focus back by itself, but not inside a shadow root.
+    let opener = NodeRef::<html::Button>::new();
+    let toggle = move |event: web_sys::Event| {
+        open.set(true);
+        if event_target::<Element>(&event).matches(":focus-within") == Ok(true) {
+            opener.get_untracked().map(|opener| opener.focus());
+        }
+    };
     view! {
         <button
             type="button"
+            node_ref=opener
             class=look.class()
             title=move || (look == Look::Icon).then(|| label.get())
             popovertarget=id.clone()
@@ -88,7 +97,7 @@ pub fn Menu(
             <span class="label">{move || label.get()}</span>
             {(look != Look::Icon).then(|| view! { <Glyph icon=Icon::MENU /> })}
         </button>
-        <div class="menu" popover="auto" id=id node_ref=popup on:click=close on:beforetoggle=move |_: web_sys::Event| open.set(true)>
+        <div class="menu" popover="auto" id=id node_ref=popup on:click=close on:beforetoggle=toggle>
             {
                 let opened = Memo::new(move |_| open.get());
                 move || opened.get().then(|| children())

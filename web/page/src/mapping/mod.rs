@@ -9,10 +9,10 @@ mod toml;
 mod transaction;
 
 use leptos::prelude::*;
-use pleach_protocol::later;
 
 pub use self::toml::TomlPanel;
 use crate::controls::{Button, Empty, Icon, Look, Tab, Tabs};
+use crate::parts::editing_view;
 use crate::store::use_store;
 
 #[component]
@@ -20,10 +20,10 @@ pub fn MappingPane() -> impl IntoView {
     let store = use_store();
     let tabs = vec![
         Tab::new("Fields", || MappingPanel().into_any()),
-        Tab::new("Lookups", || later(crate::lookups::LookupsPanel).into_any()),
-        Tab::new("Parameters", || later(crate::lookups::ParametersPanel).into_any()),
-        Tab::new("Settings", || later(settings::SettingsPanel).into_any()),
-        Tab::new("TOML", || later(toml::TomlPanel).into_any()),
+        Tab::new("Lookups", || editing_view(crate::lookups::LookupsPanel)),
+        Tab::new("Parameters", || editing_view(crate::lookups::ParametersPanel)),
+        Tab::new("Settings", || editing_view(settings::SettingsPanel)),
+        Tab::new("TOML", || editing_view(toml::TomlPanel)),
     ];
     let changes = Signal::derive(move || store.reviewed.with(|reviewed| reviewed.changes.len()));
     view! {

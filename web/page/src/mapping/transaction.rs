@@ -3,9 +3,10 @@
 use leptos::prelude::*;
 use pleach_core::definition::{Edit, Transaction};
 use pleach_core::diagnostic::counted;
-use pleach_protocol::{Candidate, Place, later};
+use pleach_protocol::{Candidate, Place};
 
 use crate::controls::{Button, CodeBox, Dialog, Icon, Labelled, Look, Menu, Select, TextBox, optional};
+use crate::parts::editing_view;
 use crate::store::{Store, use_store};
 
 fn text_of(store: Store, take: fn(&Transaction) -> Option<String>) -> Signal<String> {
@@ -69,7 +70,7 @@ pub fn TransactionForm() -> impl IntoView {
             </div>
         </div>
         <Dialog title="Transaction settings" open=more>
-            {later(|| view! {
+            {editing_view(move || view! {
                 <div class="stack">
                     {move || (!is_root.get()).then(Parent)}
                     {move || (!is_root.get()).then(crate::lookups::SteppedRead)}

@@ -7,14 +7,13 @@ mod problems;
 
 use leptos::prelude::*;
 use pleach_core::diagnostic::Severity;
-use pleach_protocol::later;
 
 pub use diagram::DiagramPanel;
 pub use export::ExportMenu;
 pub use preview::PreviewPanel;
 
 use crate::controls::{Tab, Tabs};
-use crate::parts::for_results;
+use crate::parts::{editing_view, results_view};
 use crate::store::use_store;
 
 #[component]
@@ -22,8 +21,8 @@ pub fn ResultsPane() -> impl IntoView {
     use_store().wants_review.set_value(true);
     let tabs = vec![
         Tab::new("Preview", || PreviewPanel().into_any()),
-        Tab::new("Diagram", || for_results(DiagramPanel).into_any()),
-        Tab::new("Trace", || later(crate::service::TracePanel).into_any()),
+        Tab::new("Diagram", || results_view(DiagramPanel)),
+        Tab::new("Trace", || editing_view(crate::service::TracePanel)),
         problems_tab(Severity::Suggestion),
     ];
     view! { <Tabs label="Results" tabs /> }
@@ -33,5 +32,5 @@ pub fn ResultsPane() -> impl IntoView {
 pub fn problems_tab(counted: Severity) -> Tab {
     let store = use_store();
     let count = Signal::derive(move || store.problems().iter().filter(|problem| problem.severity <= counted).count());
-    Tab::new("Problems", || for_results(problems::ProblemsPanel).into_any()).counting(count)
+    Tab::new("Problems", || results_view(problems::ProblemsPanel)).counting(count)
 }

@@ -15,7 +15,7 @@ use super::pager::pager_form;
 use super::proxy::list;
 use super::settings::Draft;
 use crate::controls::{Button, Icon, Labelled, Look, Menu, Message, Select};
-use crate::parts::fetch_part;
+use crate::parts::Parts;
 use crate::store::use_store;
 
 choice!(Method: Method::Get, Method::Post);
@@ -93,8 +93,9 @@ pub fn ServicePanel() -> impl IntoView {
 #[component]
 pub fn RefreshButton(label: &'static str) -> impl IntoView {
     let store = use_store();
-    fetch_part("requests");
-    view! { <Button label icon=Icon::REFRESH look=Look::Primary on_press=move || store.refresh() /> }
+    Parts::REQUESTS.fetch_ahead();
+    let refresh = move || store.attempt(async move { Parts::REQUESTS.fetch().await.map(|()| store.refresh()) });
+    view! { <Button label icon=Icon::REFRESH look=Look::Primary on_press=refresh /> }
 }
 
 /// The choice of the request's behaviour, and the ways to make and connect one.
@@ -187,6 +188,10 @@ pub fn Shortfall() -> impl IntoView {
             None if origin.extent.can_go_on => store.fetch_rest(),
             None => store.refresh(),
         };
-        Some(view! { <Message problem><Button label on_press=move || later(&go_on) /></Message> })
+        let press = move || {
+            let go_on = go_on.clone();
+            store.attempt(async move { Parts::EDITING.fetch().await.map(|()| later(go_on)) });
+        };
+        Some(view! { <Message problem><Button label on_press=press /></Message> })
     }
 }

@@ -11,7 +11,7 @@ use web_sys::{Blob, ClipboardEvent};
 use super::Examples;
 use crate::browser::Debounce;
 use crate::controls::{Button, FileButton, Glyph, Icon, Look, Menu, Select};
-use crate::store::{Source, pasted, use_store};
+use crate::store::{Activity, Source, pasted, use_store};
 
 pub const PASTED: &str = "Pasted text";
 const LISTED_FILES: usize = 4;
@@ -43,6 +43,12 @@ extern "C" {
 #[component]
 pub fn DocumentPanel() -> impl IntoView {
     let (store, area, debounce) = (use_store(), NodeRef::<html::Textarea>::new(), Debounce::new());
+    // An element starts with its document on the way, which would replace anything that was typed.
+    let is_awaited = Memo::new(move |before| {
+        before != Some(&false)
+            && store.sample.with(Option::is_none)
+            && matches!(store.activity.get(), Activity::Working(..))
+    });
     // What was typed last, which need not be written back into the box.
     let typed = StoredValue::new(None::<Blob>);
     let first_blob = move || store.source.with_untracked(|source| Some(source.files.first()?.blob.clone()));
@@ -61,7 +67,7 @@ pub fn DocumentPanel() -> impl IntoView {
     };
     // A text box would take many seconds to lay out a large paste, so that goes straight to the engine.
     let paste = move |event: ClipboardEvent| {
-        let Some(clipping) = event.clipboard_data() else { return };
+        let Some(clipping) = event.clipboard_data().filter(|_| !is_awaited.get_untracked()) else { return };
         let (files, text) =
             (crate::browser::files_of(clipping.files()), clipping.unchecked_ref::<Clipping>().get_data("text"));
         if u64::from(text.length()) > MAX_SAMPLE_BYTES {
@@ -75,9 +81,12 @@ pub fn DocumentPanel() -> impl IntoView {
         }
         event.prevent_default();
     };
-    let placeholder = move || match store.source.with(|source| source.files.is_empty()) {
-        true => "Paste JSON, JSON Lines or XML here",
-        false => "The source is too large to show as text; the Tree tab shows how it starts. Paste here to replace it.",
+    let placeholder = move || {
+        store.source.with(|source| match source.files.as_slice() {
+            _ if is_awaited.get() || source.is_small() => "",
+            [] => "Paste JSON, JSON Lines or XML here",
+            _ => "The source is too large to show as text. Paste here to replace it.",
+        })
     };
     view! {
         <div class="bar">
@@ -99,6 +108,7 @@ pub fn DocumentPanel() -> impl IntoView {
             autocapitalize="off"
             wrap="off"
             placeholder=placeholder
+            readonly=move || is_awaited.get()
             node_ref=area
             on:paste=paste
             on:input=move |_| debounce.run(120, move || area.get_untracked().map_or((), |area| take(area.value())))

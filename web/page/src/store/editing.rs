@@ -214,6 +214,7 @@ impl Store {
     }
 
     pub(super) fn show_draft(self, draft: Option<Draft>) {
+        self.given.set(None);
         if let Some(Draft { definition, .. }) = &draft {
             let last = definition.transactions.len().saturating_sub(1);
             let transaction = self.transaction.get_untracked().min(last);

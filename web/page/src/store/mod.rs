@@ -19,7 +19,7 @@ pub use source::{Source, pasted};
 
 use crate::browser::{copy, spawn};
 use crate::engine::Engine;
-use crate::parts::{fetch_all_parts, fetch_part};
+use crate::parts::Parts;
 
 /// A handle on the [`State`], one word long since nearly every closure of the page holds one.
 #[derive(Clone, Copy)]
@@ -35,6 +35,8 @@ pub struct State {
     pub web: service::Web,
 
     pub draft: RwSignal<Option<Draft>>,
+    /// A definition that came with the source, until it has been parsed.
+    pub given: RwSignal<Option<String>>,
     /// Whether the definition holds the user's work, so that a new document must not replace it.
     pub edited: RwSignal<bool>,
     /// What the user called the definition, if anything.
@@ -129,7 +131,7 @@ impl Store {
 
     /// Starts to fetch the code of all that can be opened, so that it is there for the click.
     pub fn fetch_closed_panels(self) {
-        if self.wants_review.get_value() { fetch_all_parts() } else { fetch_part("results") }
+        if self.wants_review.get_value() { Parts::EDITING } else { Parts::RESULTS }.fetch_ahead();
     }
 
     /// Runs `task` in the background, and shows its failure as a toast.
@@ -168,7 +170,8 @@ impl Store {
 
     /// The definition's text, without subscribing to it.
     pub fn toml(self) -> String {
-        self.draft.with_untracked(|draft| draft.as_ref().map(|draft| draft.toml.clone()).unwrap_or_default())
+        let parsed = self.draft.with_untracked(|draft| draft.as_ref().map(|draft| draft.toml.clone()));
+        parsed.or_else(|| self.given.get_untracked()).unwrap_or_default()
     }
 
     /// The definition's name, or else that of its root transaction.

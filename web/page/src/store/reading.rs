@@ -48,7 +48,7 @@ impl Store {
     }
 
     pub fn read_again(self) {
-        if self.activity.get_untracked() == Activity::Lost {
+        if self.activity.get_untracked() == Activity::Lost || self.given.with_untracked(Option::is_some) {
             self.open(self.source.get_untracked());
         } else {
             self.start(async move |run| self.detect_or_read(run).await);

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use pleach_core::{Diagnostic, Result};
-use pleach_protocol::{Decode, Open, Parse, SourceFile};
+use pleach_protocol::{Decode, MAX_SAMPLE_BYTES, Open, Parse, SourceFile};
 use wasm_bindgen::JsValue;
 use web_sys::File;
 
@@ -24,6 +24,13 @@ pub struct Source {
     pub pasted: bool,
 }
 
+impl Source {
+    /// Whether it is one document that can also be shown as text.
+    pub fn is_small(&self) -> bool {
+        matches!(self.files.as_slice(), [only] if only.blob.size() as u64 <= MAX_SAMPLE_BYTES)
+    }
+}
+
 /// Text as a source.
 pub fn pasted(name: &str, text: &JsValue) -> Result<Source> {
     let file = SourceFile { name: name.into(), blob: blob_of(text)?, charset: Some("utf-8".into()) };
@@ -40,9 +47,29 @@ impl Store {
         self.source.set(source);
         self.restarted.set_value(false);
         self.start(async move |run| {
+            // A mistake in the definition does not keep the document from being shown.
+            let parsed = self.parse_given(run).await;
+            self.still(run)?;
             self.send_source(run).await?;
+            parsed?;
             self.detect_or_read(run).await
         });
+    }
+
+    /// Starts work on `source` and the definition in `toml`. Both are kept even if they cannot be read.
+    pub fn open_given(self, source: Source, toml: Option<String>) {
+        self.start_over();
+        self.given.set(toml);
+        self.open(source);
+    }
+
+    async fn parse_given(self, run: u32) -> Result<()> {
+        let Some(toml) = self.given.get_untracked() else { return Ok(()) };
+        let draft = self.ask(Parse { name: String::new(), toml, unfinished: true }).await?;
+        self.still(run)?;
+        self.edited.set(true);
+        self.show_draft(Some(draft));
+        Ok(())
     }
 
     /// Takes picked or dropped files: a `.toml` file is a definition, and the others are the source.
@@ -108,6 +135,7 @@ impl Store {
         if self.restarted.get_value() {
             self.next_run();
             self.activity.set(Activity::Lost);
+            self.toast.set(None);
             self.failure.set(Some(problem));
             self.rows.set(Vec::new());
         } else {
