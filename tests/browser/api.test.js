@@ -1,8 +1,10 @@
 // detect() and read(), called from a page that has nothing else of Pleach.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { join } from "node:path";
 import { INVOICES, NUMBERS_ONLY, ORDERS } from "./support/documents.js";
-import { eventually, workbenchTest } from "./support/workbench.js";
+import { eventually, ROOT, workbenchTest } from "./support/workbench.js";
 
 /** `body` gets a function that runs a script in the page, with the API and the documents. */
 function apiTest(name, body) {
@@ -87,6 +89,18 @@ apiTest("any stretch of a long table comes whole, with its misfits and odd names
     return Promise.all(ranges.map(matches));
   });
   assert.deepEqual(found, Array(7).fill(true));
+});
+
+apiTest("every expression in the manual gives its value, whichever parts of the engine it needs", async (run, page) => {
+  const manual = await readFile(join(ROOT, "docs/expressions.md"), "utf8");
+  const [document, definition] = ["json", "toml"].map((kind) => manual.split(`\`\`\`${kind}\n`)[1].split("```")[0]);
+  const tables = manual.split("\n\n").filter((block) => block.startsWith("| Expression | Gives |")).join("\n");
+  const examples = [...tables.matchAll(/^\| `([^`]+)` \| `([^`]+)` \|/gm)].map(([, expression, value]) => [expression, value]);
+  const fields = examples.map(([expression], index) => `{ name = "E${index}", type = "text", expression = ${JSON.stringify(expression)} },`);
+  await page.evaluate((input) => (window.input = input), [document, definition.replace(/]\s*$/, () => `${fields.join("\n")}]`)]);
+  const row = await run(async ({ read }) => (await (await read(window.input[0], { definition: window.input[1], keepMisfits: true })).transactions[0].rows())[0]);
+  assert.ok(examples.length > 50);
+  assert.deepEqual(examples.map(([expression], index) => [expression, row[`E${index}`]]), examples);
 });
 
 apiTest("each fault rejects with its cause, and leaves no worker", async (run, page) => {
