@@ -29,7 +29,11 @@ const PAGE: &[Part] = &[
     Part { name: "results", entrances: &["pleach_page::parts::in_results"] },
     Part {
         name: "requests",
-        entrances: &["pleach_page::store::Store>::refresh", "pleach_page::store::Store>::traced"],
+        entrances: &[
+            "pleach_page::store::Store>::refresh",
+            "pleach_page::store::Store>::fetch_rest",
+            "pleach_page::store::Store>::traced",
+        ],
     },
     Part { name: "editor", entrances: &["pleach_page::reader::editor"] },
     Part { name: "workbench", entrances: &["mountWorkbench"] },
@@ -128,6 +132,7 @@ const WORKER: &[Part] = &[
         name: "service",
         entrances: &[
             "pleach_worker::handle::<pleach_protocol::fetching::Fetch>",
+            "pleach_worker::handle::<pleach_protocol::fetching::FetchRest>",
             "pleach_core::service::paging::Pages>::new",
             "pleach_core::service::paging::Pages>::next",
         ],

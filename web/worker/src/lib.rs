@@ -67,6 +67,7 @@ async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
             job.era().goes_on()?;
             handle::<Fetch>(body, job)
         }
+        FetchRest::NAME => handle::<FetchRest>(body, job),
         _ => {
             parts::demand(&["rest", "viewing", "toml", "survey", "detect", "diagnose"]).await?;
             later(|| dispatch_rest(name, body, job))?
@@ -78,7 +79,6 @@ async fn dispatch(name: &str, body: JsValue, job: Job) -> Result<JsValue> {
 /// The requests that only editing makes.
 fn dispatch_rest(name: &str, body: JsValue, job: Job) -> Result<Reply> {
     Ok(match name {
-        FetchRest::NAME => handle::<FetchRest>(body, job),
         Probe::NAME => handle::<Probe>(body, job),
         Placeholders::NAME => handle::<Placeholders>(body, job),
         TestLookup::NAME => handle::<TestLookup>(body, job),

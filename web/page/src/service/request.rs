@@ -4,7 +4,6 @@ use leptos::prelude::*;
 use pleach_core::definition::Source;
 use pleach_core::diagnostic::counted;
 use pleach_core::service::Method;
-use pleach_protocol::later;
 
 use super::behaviour::Editor;
 use super::connection::Connection;
@@ -188,10 +187,6 @@ pub fn Shortfall() -> impl IntoView {
             None if origin.extent.can_go_on => store.fetch_rest(),
             None => store.refresh(),
         };
-        let press = move || {
-            let go_on = go_on.clone();
-            store.attempt(async move { Parts::EDITING.fetch().await.map(|()| later(go_on)) });
-        };
-        Some(view! { <Message problem><Button label on_press=press /></Message> })
+        Some(view! { <Message problem><Button label on_press=go_on /></Message> })
     }
 }

@@ -111,6 +111,7 @@ impl Store {
     }
 
     /// Fetches the pages that the preview left.
+    #[inline(never)] // The module is split here.
     pub fn fetch_rest(self) {
         if let Some(Origin { request, .. }) = self.source.with_untracked(|source| source.origin.clone()) {
             self.fetch(request, async move |run| {
