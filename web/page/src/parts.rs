@@ -4,12 +4,11 @@
 
 use js_sys::Promise;
 use leptos::prelude::*;
-use pleach_core::{Diagnostic, Result};
-use pleach_protocol::later;
+use pleach_core::Result;
+use pleach_protocol::{fetch_parts, later};
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 
-use crate::browser::{describe, spawn};
+use crate::browser::spawn;
 use crate::controls::{Button, Message};
 
 #[wasm_bindgen(raw_module = "./parts.js")]
@@ -34,10 +33,7 @@ impl Parts {
     pub const EDITING: Self = Self(&["panels", "results", "requests", "workbench"]);
 
     pub async fn fetch(self) -> Result<()> {
-        for fetching in Vec::from_iter(self.0.iter().map(|name| JsFuture::from(fetch_part(name)))) {
-            fetching.await.map_err(|error| Diagnostic::error(describe(&error)).with_remedy("Check the connection"))?;
-        }
-        Ok(())
+        fetch_parts(self.0, fetch_part).await
     }
 
     /// A failure is left for whatever needs them to meet again.

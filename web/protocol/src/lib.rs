@@ -7,6 +7,7 @@ mod exporting;
 mod fetching;
 mod lookups;
 mod mapping;
+mod parts;
 mod reading;
 
 use serde::Serialize;
@@ -16,13 +17,8 @@ pub use exporting::*;
 pub use fetching::*;
 pub use lookups::*;
 pub use mapping::*;
+pub use parts::*;
 pub use reading::*;
-
-/// Runs `work`. A release build moves the code that only such work needs into a part that a first table does without.
-#[inline(never)]
-pub fn later<T>(work: impl FnOnce() -> T) -> T {
-    work()
-}
 
 /// A question for the worker. It is answered with a `Reply` or refused with a diagnostic.
 pub trait Request: Serialize + DeserializeOwned {

@@ -8,7 +8,7 @@ pub struct Part {
 }
 
 /// The function through which the page and the worker call what can wait.
-pub const LATER: &str = "pleach_protocol::later";
+pub const LATER: &str = "pleach_protocol::parts::later";
 /// It prints any value, with the tables for fractions and for Unicode.
 const WRONG_TYPE: &str = "serde_core::de::Unexpected";
 

@@ -4,9 +4,9 @@
 
 use js_sys::Promise;
 use pleach_core::definition::Format;
-use pleach_core::{Definition, Diagnostic, Result};
+use pleach_core::{Definition, Result};
+use pleach_protocol::fetch_parts;
 use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 
 use crate::Session;
 
@@ -20,11 +20,7 @@ extern "C" {
 
 /// Fails in good order, where a call into a part that cannot be had would end the worker and lose its rows.
 pub async fn demand(names: &[&str]) -> Result<()> {
-    for fetching in Vec::from_iter(names.iter().map(|name| JsFuture::from(fetch_part(name)))) {
-        let words = |error: JsValue| String::from(js_sys::Error::from(error).message());
-        fetching.await.map_err(|error| Diagnostic::error(words(error)).with_remedy("Check the connection"))?;
-    }
-    Ok(())
+    fetch_parts(names, fetch_part).await
 }
 
 /// A failure is left for the call into the part, which tries again.
